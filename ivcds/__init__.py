@@ -1,0 +1,1 @@
+"""A simulated driver who talks to in-car assistants."""

@@ -1,0 +1,16 @@
+"""The one error that a command shows as a short message, with no traceback."""
+
+from pydantic import ValidationError
+
+
+class UserError(Exception):
+    """Something that the user can mend. The message names the file, the place and the cause."""
+
+
+def explain(error: ValidationError) -> str:
+    """The first of pydantic's complaints, as `place: cause`."""
+    first = error.errors(include_url=False)[0]
+    place = ".".join(str(part) for part in first["loc"])
+    cause = {"missing": "missing", "extra_forbidden": "unknown key"}.get(first["type"], first["msg"])
+    cause = cause.removeprefix("Value error, ")
+    return f"{place}: {cause}" if place else cause

@@ -1,0 +1,1 @@
+"""A simulated user whose trust responds to a proactive agent."""
