@@ -1,5 +1,6 @@
 """The types that cross packages. A line of `dialogues.jsonl` is one `Dialogue`."""
 
+from enum import StrEnum
 from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -44,10 +45,36 @@ class Scenario(Record):
     goal: Goal = Goal()
 
 
+class Stop(StrEnum):
+    """Why a conversation ended, as the driver saw it."""
+
+    SERVED = "served"
+    REFUSED = "refused"
+    GAVE_UP = "gave up"
+    ERROR = "assistant error"
+
+
 class Outcome(Record):
     """How a simulated conversation ended."""
 
     success: bool
+    reason: str = ""  # one of a few, so that failures can be counted
+    detail: str = ""
+    kind: str = ""  # the kind of request
+    possible: bool = True
+    verified: bool | None = None  # a route or reminder: True if a tool call showed it, False if it was only claimed
+    wrong_values: Actions = ()
+    grounded: bool | None = None  # whether the assistant named anything in the knowledge base; None if it needn't
+    stop: Stop = Stop.SERVED
+    error: str | None = None
+    calls: tuple[Any, ...] | None = None  # the assistant's tool calls; None if no reply carried any field for them
+    reply_seconds: tuple[float, ...] = ()
+    slips: tuple[str, ...] = ()  # the driver's own faults
+    values_meant: int = 0
+    values_said: int = 0
+    plain_turns: int = 0  # turns in which a template stood in for the model's wording
+    scenario_id: str = ""
+    trial: int = 0
 
 
 class Dialogue(Record):

@@ -16,6 +16,7 @@ NO_MATCH = Action("act", "no_match")
 NOT_UNDERSTOOD = Action("act", "not_understood")
 DONE = Action("act", "done")
 CHOOSE = Action("act", "choose")
+OFFER = Action("act", "offer")  # any question that takes a yes or a no
 # Requests for a deed, not for a fact.
 DEEDS = ("route", "reminder")
 
@@ -93,6 +94,13 @@ def goal_of(actions: Iterable[Action]) -> Goal:
 
 def actions_of(goal: Goal) -> Actions:
     return (*goal.constraints, *(Action("request", key) for key in goal.requests))
+
+
+def in_order(actions: Iterable[Action], domain: Domain) -> Actions:
+    """One order for a driver's actions, in training and in conversation alike: values, requests, then the rest."""
+    order = [*domain.constraints, *(Action("request", key) for key in domain.requests)]
+    rank = {item: place for place, item in enumerate(order)}
+    return tuple(sorted(dict.fromkeys(actions), key=lambda action: rank.get(action, rank.get(action.key, len(rank)))))
 
 
 def as_actions(values: Mapping[str, str]) -> Actions:

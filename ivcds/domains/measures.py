@@ -18,9 +18,9 @@ TRAFFIC = {
     COLLISION: r"(?:car )?(?:collision|colision|accident|crash)(?: nearby)?",
     BLOCKED: r"(?:rd ?block(?:ed|age)?|rd closure|blocked rd)(?: nearby)?",
     HEAVY: r"heavy|heavier|congested|bad|dense|(?:a )?lot of",
-    MODERATE: r"moderate|medium|some",
+    MODERATE: r"moderate|medium",
     LIGHT: r"light|low|little",
-    CLEAR: r"no|none|clear|zero|free",
+    CLEAR: r"no|none|clear|zero|free|without(?: any)?|(?:isnt|not|wont|shouldnt)(?: be| have)? any",
 }
 MILES_PER = {"mile": 1.0, "km": 0.621371, "meter": 0.000621371, "m": 0.000621371, "feet": 1 / 5280, "ft": 1 / 5280}
 

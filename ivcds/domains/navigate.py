@@ -46,13 +46,18 @@ def wants_nearest(preference: str) -> bool:
     return bool(_NEAREST.search(preference))
 
 
+def words_for_type(kind: str) -> set[str]:
+    spoken = set(canonical(kind).split())
+    return spoken.union(*(group for group in _KINDRED if group & spoken))
+
+
 def of_type(rows: Rows, wanted: str) -> list[Row]:
     """The rows of a type, as people name it: exactly, else by its telling words, else by their kin."""
     if exact := [row for row in rows if same_name(cell(row, "poi_type"), wanted)]:
         return exact
     telling = set(canonical(wanted).split()) - _VAGUE
     telling = (telling - {"restaurant", "food", "my"}) or telling
-    for sought in (telling, set().union(*(group for group in _KINDRED if group & telling))):
+    for sought in (telling, words_for_type(" ".join(telling))):
         if found := [row for row in rows if sought & set(canonical(cell(row, "poi_type")).split())]:
             return found
     return []

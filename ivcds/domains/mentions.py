@@ -1,0 +1,176 @@
+"""The values that a text mentions: names from a knowledge base, and whatever is shaped like an address or a time."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from ivcds.domains.base import Rows, cell
+from ivcds.domains.measures import BLOCKED, COLLISION, CONDITIONS, DAYS, MILES_PER, MONTHS, TRAFFIC
+from ivcds.values import canonical, squash, tokens
+
+
+class Mention(NamedTuple):
+    key: str
+    value: str  # as the knowledge base writes it, or else as the text does
+    start: int
+    end: int
+
+
+# The shapes are matched against canonical text: lower case, singular, digits for numbers, "st" for "street".
+_DAY, _MONTH, _NTH = f"(?:{'|'.join(DAYS)})", f"(?:{'|'.join(MONTHS)})", r"\d\d?(?:st|nd|rd|th)"
+_LENGTH = rf"(?:\d+(?:\.\d+)?|half a|a) (?:{'|'.join(MILES_PER)})"
+_LEVEL = "|".join(pattern for level, pattern in TRAFFIC.items() if level < BLOCKED)
+_STREET_WORD = r"(?!(?:mile|km|minute|min|the|on|in|at|of|is|a|to|and|or|with|you|your|that|other|more)\b)[\w.]+"
+_STREET = "st|ave|rd|dr|ln|ct|pl|blvd|hwy|pkwy|sq|ter|way|walk|real|circle|crescent|row|plaza"
+_DATE = (
+    rf"\d{{4}} \d\d \d\d|(?:(?:next|this) )?(?:{_DAY} )?(?:{_MONTH} (?:the )?(?:{_NTH}|\d\d?\b)|\d\d? {_MONTH}"
+    rf"|(?:the )?{_NTH}(?: of (?:{_MONTH}|this month))?(?! (?:1|is|option|appointment|meeting|event|floor|time)\b))"
+    rf"|(?:(?:next|this) )?{_DAY}|today|tomorrow|tonight"
+)
+_PERIOD = (
+    r"today (?:and|or) tomorrow|(?:the )?day after tomorrow|(?:right )?now|current(?:ly)?|weekly"
+    r"|(?:(?:this|next|the) )?(?:(?:up)?coming )?week(?:end)?|(?:next )?(?:\d+|few|several|couple(?: of)?) (?:day|hour)"
+)
+_FAMILY = "mother|father|sister|brother|aunt|uncle|wife|husband|son|daughter|boss|friend|hr|management|vice president"
+_CONDITION = "|".join(condition.pattern for condition in CONDITIONS.values())
+_SCHEDULE = {
+    "time": r"\d\d?(?::\d\d)?[ap]m|\d\d?:\d\d",
+    "date": _DATE,
+    "room": r"(?:conference )?room \d+",
+    "party": rf"{_FAMILY}|(?!the |your |my )\w+ team",
+}
+FACTS = {
+    "navigate": {
+        "address": rf"\d+(?: \d+)* (?:{_STREET_WORD} ){{1,3}}(?:{_STREET})",
+        "distance": _LENGTH,
+        "traffic_info": rf"(?:{_LEVEL})(?: amount of)? traffic(?! info| data)|{TRAFFIC[BLOCKED]}|{TRAFFIC[COLLISION]}"
+        r"|traffic (?:(?:is|look|seem|will|be|currently|now|there|on|the|way|route|info|condition|very|pretty) ){0,5}"
+        rf"(?:{_LEVEL})(?! traffic)|(?:rd|route|way) (?:is|are) clear",
+    },
+    "schedule": _SCHEDULE,
+    "weather": {
+        "weather_attribute": _CONDITION,
+        "date": rf"(?:the )?day after tomorrow|{_DAY}|today|tomorrow|tonight|weekend|right now|currently",
+        "temperature": r"(?:minu )?(?!1 (?!degree|[fc]\b))\d+(?:\.\d+)?(?: degree)?(?: [fc])?"
+        r"(?! (?:day|hour|percent|mph|mile|city|week)\b|[.:]\d)",
+    },
+}
+WISHES = {
+    "navigate": {
+        "address": FACTS["navigate"]["address"],
+        "distance": rf"within {_LENGTH}|nearest|closest|nearby|near me|close by|(?:quickest|fastest|shortest|quick)",
+        "traffic_info": r"avoid(?:ing)?(?: \w+){0,3}? traffic"
+        r"|(?:no|least|less|without)(?: (?:amount of|any|heavy))* traffic",
+    },
+    "schedule": _SCHEDULE,
+    "weather": {
+        "weather_attribute": rf"{_CONDITION}|(?:(?:high|low)(?:est)? )?temp(?:erature)?",
+        "date": rf"{_PERIOD}|{_DAY} (?:through|to|and) {_DAY}|(?:(?:next|this) )?{_DAY}|today|tomorrow|tonight",
+    },
+}
+_NAMED = {
+    "navigate": ("address", "poi", "poi_type", "traffic_info"),
+    "schedule": ("event", "party", "room", "agenda", "date", "time"),
+    "weather": ("location",),
+}
+_COMMON = set(canonical("the house hotel inn market cafe coffee parking garage shopping center mall downtown").split())
+_COMMON |= set(canonical("restaurant station store farmers appointment activity taking").split())
+_NOT_NAMES = {"i", "im", "ill", "ive", "id", "gps", "f", "c", "ok", "okay", "am", "pm", *DAYS, *MONTHS}
+
+
+class Vocabulary:
+    """The names in some rows, ready to be found however they are spelt."""
+
+    def __init__(self, domain: str, rows: Rows = ()) -> None:
+        self.domain = domain
+        entries = dict.fromkeys((key, cell(row, key)) for key in _NAMED[domain] for row in rows)
+        # A cell such as "low" means traffic only next to that word, and the shapes find it there.
+        named = [(key, value) for key, value in entries if squash(value) and (key != "traffic_info" or " " in value)]
+        short = [(form, (key, value)) for key, value in named for form in _short_forms(key, value)]
+        uses = Counter(form for form, _ in short)
+        self._names = {form: entry for form, entry in short if uses[form] == 1}
+        self._names |= {squash(value): (key, value) for key, value in reversed(named)}
+        self._beginnings = {name[:length] for name in self._names for length in range(1, len(name))}
+
+    def facts(self, text: str) -> list[Mention]:
+        """What an assistant's text says, in order."""
+        return without_overlaps([*self.names(text), *_shaped(text, self.domain, wishes=False)])
+
+    def wishes(self, text: str) -> list[Mention]:
+        """What a driver's text asks for, in order."""
+        names = [mention for mention in self.names(text) if mention.key != "traffic_info"]
+        return without_overlaps([*names, *_shaped(text, self.domain, wishes=True)])
+
+    def names(self, text: str) -> Iterator[Mention]:
+        spoken = tokens(text)
+        for first, token in enumerate(spoken):
+            letters = ""
+            for place in range(first, len(spoken)):
+                letters += spoken[place].word
+                if letters in self._names:
+                    yield Mention(*self._names[letters], token.start, spoken[place].end)
+                if letters not in self._beginnings:
+                    break
+
+
+def without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:
+    """The longest wins, and among equals the first given."""
+    kept: list[Mention] = []
+    taken: set[int] = set()
+    for mention in sorted(mentions, key=lambda mention: mention.start - mention.end):
+        if taken.isdisjoint(span := range(mention.start, mention.end)):
+            kept.append(mention)
+            taken.update(span)
+    return sorted(kept, key=lambda mention: mention.start)
+
+
+def proper_names(text: str) -> list[str]:
+    """Runs of capitalised words inside sentences: names that no knowledge base was there to confirm."""
+    runs = re.findall(r"(?<=[\w,] )[*_\"]*((?:[A-Z][\w'\u2019&-]*)(?: [A-Z][\w'\u2019&-]*)*)", text)
+    return [run for run in runs if not {*canonical(run).split()} <= _NOT_NAMES]
+
+
+def _short_forms(key: str, value: str) -> set[str]:
+    """How people shorten a name: "Jill" for "jills house", "12 High" for "12 High St, Leeds"."""
+    spoken = canonical(value.split(",")[0] if key == "address" else value).split()
+    forms = []
+    if key == "address":
+        forms = [spoken, spoken[:-1]] if len(spoken) > 2 else [spoken]
+    elif key in ("poi", "location", "event"):
+        forms = [[word for word in spoken if word not in _COMMON], spoken[:2] if len(spoken) > 2 else []]
+    elif key == "agenda":
+        forms = [[word for word in spoken if word != "the"], [*spoken[:-1], "the", *spoken[-1:]], spoken[-2:]]
+    elif key == "party":
+        forms = [spoken[:1]]
+    return {"".join(form) for form in forms if len("".join(form)) > 2 and not {*form} <= _COMMON | {"and", "of"}}
+
+
+@lru_cache(maxsize=8192)
+def _shaped(text: str, domain: str, *, wishes: bool) -> tuple[Mention, ...]:
+    spoken, line = tokens(text), canonical(text)
+    starts = [0, *accumulate(len(token.word) + 1 for token in spoken)]
+    mentions = []
+    for key, shape in (WISHES if wishes else FACTS)[domain].items():
+        for found in re.finditer(rf"(?<![^ ])(?:{shape})(?![^ ])", line):
+            start = spoken[bisect_right(starts, found.start()) - 1].start
+            end = spoken[bisect_right(starts, found.end()) - 1].end
+            if key == "temperature" and re.search(r"(?<![\w°])[-\u2212]$", text[max(start - 2, 0) : start]):
+                start -= 1
+            if _plausible(key, text, start, end):
+                mentions.append(Mention(key, text[start:end], start, end))
+    return tuple(mentions)
+
+
+def _plausible(key: str, text: str, start: int, end: int) -> bool:
+    value = text[start:end]
+    if key == "address":  # not "two pizza places"
+        return not value.islower() or bool(re.search(r"\b(?:st|street|ave|avenue|rd|road|lane|blvd)$", value))
+    if key == "date":  # not "the first is at 5"
+        return not re.fullmatch(r"(?:the )?(?:first|second|third)", value, re.IGNORECASE) or bool(
+            re.search(r"\b(?:on|for|is|date:?) \W*$", text[max(start - 12, 0) : start], re.IGNORECASE)
+        )
+    return not (key == "temperature" and text[end : end + 1] == "%")
