@@ -12,8 +12,8 @@ from ivcds.domains.base import THANKS, in_order
 from ivcds.domains.cues import acts_in, asks_when, requests_in, thanks
 from ivcds.domains.goals import derive_goal
 from ivcds.domains.mentions import Mention, Vocabulary, without_overlaps
-from ivcds.domains.navigate import words_for_type
-from ivcds.values import canonical, find, tokens
+from ivcds.domains.navigate import type_words
+from ivcds.values import canonical, find
 
 # Slots of the other keys are loosely worded, so their values are taken from the words alone.
 _NAMED_BY_SLOTS = ("poi", "poi_type", "event", "party", "room", "agenda", "location", "date", "time")
@@ -39,6 +39,10 @@ def _is_driver(line: Line) -> bool:
 def _label(original: Original, vocabulary: Vocabulary) -> Dialogue:
     lines = list(_merged(original.lines))
     slots = [Action(*slot) for line in lines for slot in line.slots.items() if slot[0] in _NAMED_BY_SLOTS]
+    # The annotators also filed kinds of place, such as "hotel", under `poi`.
+    slots = [
+        Action("poi_type" if key == "poi" and not _is_place(value, vocabulary) else key, value) for key, value in slots
+    ]
     turns = []
     heard = Utterance(actions=())
     for line, following in zip(lines, [*lines[1:], Line("assistant", "", {}, ())], strict=True):
@@ -54,6 +58,10 @@ def _label(original: Original, vocabulary: Vocabulary) -> Dialogue:
     return Dialogue(id=original.id, split=original.split, turns=tuple(turns), domain=original.domain, scenario=scenario)
 
 
+def _is_place(value: str, vocabulary: Vocabulary) -> bool:
+    return any(mention.key in ("poi", "address") for mention in vocabulary.names(value))
+
+
 def _merged(lines: tuple[Line, ...]) -> Iterator[Line]:
     """One line for each run of a speaker's lines, some of which the corpus repeats."""
     for speaker, grouped in groupby((line for line in lines if line.text), key=lambda line: line.speaker):
@@ -65,7 +73,8 @@ def _merged(lines: tuple[Line, ...]) -> Iterator[Line]:
 def _driver_actions(text: str, following: Line, slots: list[Action], vocabulary: Vocabulary) -> Actions:
     found = [*vocabulary.wishes(text), *_grounded(text, slots)]
     if vocabulary.domain == "navigate" and not any(mention.key in ("poi", "poi_type") for mention in found):
-        found += _kinds_of_place(text, following.slots.get("poi_type", ""))
+        # The slot may be missing, or have the knowledge base's type for the driver's word: "rest stop" for "hotel".
+        found += [Mention("poi_type", text[span], span.start, span.stop) for span in type_words(text)[:1]]
     values = _spans(text, [_with_its_kind(mention, text) for mention in found])
     requests = requests_in(text, vocabulary.domain)
     if vocabulary.domain == "schedule" and asks_when(text) and "reminder" not in requests:
@@ -95,12 +104,6 @@ def _grounded(text: str, slots: list[Action]) -> Iterator[Mention]:
         telling = (part for part in parts if part and not {part[0], part[-1]} & _FILLER and not {*part} <= _KINDS)
         if span := next(filter(None, (find(text, " ".join(part)) for part in telling)), None):
             yield Mention(key, value, span.start, span.stop)
-
-
-def _kinds_of_place(text: str, slot: str) -> list[Mention]:
-    """The annotators often wrote the knowledge base's type for the driver's word: "rest stop" for "hotel"."""
-    kin = words_for_type(slot) - _FILLER
-    return [Mention("poi_type", slot, token.start, token.end) for token in tokens(text) if token.word in kin][:1]
 
 
 def _with_its_kind(mention: Mention, text: str) -> Mention:

@@ -77,11 +77,13 @@ _NOT_UNDERSTOOD = re.compile(
 )
 _DEED = r"(?:route|navigat\w+|directions?|gps|remind\w*|calendar|screen|map|guidance|destination|course)"
 _DOING = (
-    r"(?:set|setting|sent|send|sending|start\w*|add\w*|creat\w+|sav\w+|updat\w+|put|plott\w+|here|heres|made|loaded)"
+    r"(?:set|setting|sent|send|sending|start\w*|added|adding|creat\w+|sav\w+|updat\w+|put|plott\w+|here|heres|made|load\w+"
+    r"|display\w*|show\w*|highlight\w+|picked|select\w+|mapp\w+|calculat\w+|begin\w*)"
 )
 _DONE = re.compile(
     rf"\b{_DOING}\b.*\b{_DEED}|\b{_DEED}\b.*\b(?:{_DOING}|ready|on your)\b|\b(?:navigating|routing|directing|guiding)\b"
-    r"|\b(?:heading|taking you|on y?our way) (?:to|there|home)\b"
+    r"|\b(?:heading|were going|were on y?our way|were on the way|taking you|turn (?:left|right))\b"
+    r"|\b(?:quickest|fastest|shortest|best|current) (?:\w+ )?route\b|\b(?:on|follow) (?:your|the) (?:screen|map|gps)"
     r"|\b(?:booked|scheduling|done|added|saved)\b"
     r"|\b(?:ill|will|lets) (?:\w+ )?(?:remind|navigate|direct|take you|guide|route|schedule|be reminded|go|head)\b"
     r"|\b(?:all|is|been|are|youre) (?:now )?set\b(?! for| to)|^set\b|\b(?:ive|i have|i|been|now) (?:\w+ )?scheduled\b"
@@ -90,10 +92,14 @@ _CONDITIONAL = re.compile(r"\b(?:if you|i can|i could|you can|want me|like me)\b
 _OFFER = re.compile(
     r"\b(?:would you like|do you want|want me|shall|should i|can i|may i|did you mean|right|correct|ok)"
 )
+_RECOMMENDS = re.compile(
+    r"\b(?:recommend|suggest|best|better|go with|go for|pick|choose|id go|(?<!next )(?<!second )(?:clos|near)es?[rt])"
+)
 _THANKS = re.compile(r"\bthank|\bthx\b|appreciate")
 # A full stop ends a sentence, but not in "p.m. on", "P.F. Chang's", "2.5" or "Dr. Lee".
 _SENTENCE_END = re.compile(r"\n+|(?:(?<=[!?;])|(?<=\.)(?<!\b\w\.)(?<!\b[DM]r\.)(?<!\bSt\.))[*_\"]*\s+|(?<=\d\.)\s+")
-_ABBREVIATION_END = re.compile(
+_OTHER_ENDS = re.compile(
+    r"(?<=\w{3})[,:] (?=(?:do you|would you|shall i|should i|can i|is (?:it|that) ok))|"
     r"(?<=\b[apAP]\.[mM]\.)\s+(?=[A-Z](?![a-z]+day))"
     r"|(?<=\b[SD][tr]\.)\s+(?=(?:It|The|There|Would|Do|Shall|I|On)\b)"
 )
@@ -107,12 +113,21 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def sentences(text: str) -> tuple[str, ...]:
-    parts = _SENTENCE_END.split(_ABBREVIATION_END.sub("\n", _LIST_MARK.sub("", text)))
+    parts = _SENTENCE_END.split(_OTHER_ENDS.sub("\n", _LIST_MARK.sub("", text)))
     return tuple(part.strip() for part in parts if re.search(r"\w", part))
 
 
 def is_question(sentence: str) -> bool:
     return plain(sentence).endswith("?") or bool(_ASKS_WITHOUT_MARK.match(plain(sentence)))
+
+
+def yes_or_no(sentence: str) -> bool | None:
+    found = re.match(r"(yes|yeah|yep|nope|no)\b(?:$|\W? (?:it|its|there|theres|the|i|in|on)\b|[^\w ])", plain(sentence))
+    return found and found[1].startswith("y")
+
+
+def recommends(clause: str) -> bool:
+    return bool(_RECOMMENDS.search(plain(clause)))
 
 
 def thanks(text: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ivcds.dialogue import Action, Goal, Turn
-from ivcds.domains.base import Domain, actions_of, goal_of, in_order
+from ivcds.domains.base import THANKS, Domain, actions_of, goal_of, in_order
 from ivcds.domains.measures import agree
 
 
@@ -11,16 +11,19 @@ def derive_goal(turns: Sequence[Turn], domain: Domain) -> Goal:
     """The driver's requests, and the values that they said before the assistant did: never the answer."""
     heard: list[Action] = []
     wanted: list[Action] = []
-    for turn in turns:
+    for turn, following in zip(turns, [*turns[1:], None], strict=True):
         heard += turn.assistant.actions or ()
         # Once a place is on the table, "the quickest way" is about the route, not about which place.
         settled = domain.name == "navigate" and any(key in ("poi", "address") for key, _ in heard)
-        for key, value in (turn.driver and turn.driver.actions) or ():
-            if key == "request" and value in domain.requests:
+        said = (turn.driver and turn.driver.actions) or ()
+        # "Thanks, let's go!" is a goodbye, not a request.
+        leaving = bool(heard) and (following is None or THANKS in said)
+        for key, value in said:
+            if key == "request" and value in domain.requests and not leaving:
                 wanted.append(Action(key, value))
             elif key in domain.constraints and not settled:
                 echoed = any(key == other.key and agree(key, value, other.value) for other in heard)
-                wanted += [] if echoed else [Action(key, value)]
+                wanted += [] if echoed or (leaving and key in dict(wanted)) else [Action(key, value)]
     goal = goal_of(wanted)
     # "Check the weather", then "will it rain?", asks only whether it will rain.
     narrowed = {Action("request", key) for key, _ in goal.constraints if key == "weather_attribute"}

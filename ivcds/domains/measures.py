@@ -77,6 +77,11 @@ def miles(text: str) -> float | None:
     return length and length[0] * MILES_PER.get(length[1], 1.0)
 
 
+def degrees(text: str) -> float | None:
+    found = re.search(r"\d+(?:\.\d+)?", canonical(text))
+    return found and float(found.group()) * (-1 if re.match(r"-|\u2212|minus", text.lower()) else 1)
+
+
 def _same_distance(one: str, other: str) -> bool:
     first, second = _length(one), _length(other)
     if not first or not second:
@@ -123,6 +128,12 @@ def _same_traffic(one: str, other: str) -> bool:
     return traffic_level(one) is not None and traffic_level(one) == traffic_level(other)
 
 
+def _same_room(one: str, other: str) -> bool:
+    """People shorten "conference room 102" to "room 102", or turn it round."""
+    first, second = (set(canonical(text).split()) - {"conference", "meeting", "room", "the"} for text in (one, other))
+    return first == second != set()
+
+
 def _same_weather(one: str, other: str) -> bool:
     return bool(set(conditions_in(one)) & set(conditions_in(other)))
 
@@ -137,6 +148,7 @@ _COMPARISONS = {
     "distance": _same_distance,
     "time": _same_time,
     "date": _same_date,
+    "room": _same_room,
     "traffic_info": _same_traffic,
     "weather_attribute": _same_weather,
 }

@@ -9,7 +9,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ivcds.domains.base import Rows, cell
-from ivcds.domains.measures import BLOCKED, COLLISION, CONDITIONS, DAYS, MILES_PER, MONTHS, TRAFFIC
+from ivcds.domains.cues import NEGATION, plain
+from ivcds.domains.measures import BLOCKED, COLLISION, CONDITIONS, DAYS, MILES_PER, MONTHS, TRAFFIC, traffic_level
 from ivcds.values import canonical, squash, tokens
 
 
@@ -24,7 +25,7 @@ class Mention(NamedTuple):
 _DAY, _MONTH, _NTH = f"(?:{'|'.join(DAYS)})", f"(?:{'|'.join(MONTHS)})", r"\d\d?(?:st|nd|rd|th)"
 _LENGTH = rf"(?:\d+(?:\.\d+)?|half a|a) (?:{'|'.join(MILES_PER)})"
 _LEVEL = "|".join(pattern for level, pattern in TRAFFIC.items() if level < BLOCKED)
-_STREET_WORD = r"(?!(?:mile|km|minute|min|the|on|in|at|of|is|a|to|and|or|with|you|your|that|other|more)\b)[\w.]+"
+_STREET_WORD = r"(?!(?:\d+|mile|km|minute|min|the|on|in|at|of|is|a|to|and|or|with|you|your|that|other|more)\b)[\w.]+"
 _STREET = "st|ave|rd|dr|ln|ct|pl|blvd|hwy|pkwy|sq|ter|way|walk|real|circle|crescent|row|plaza"
 _DATE = (
     rf"\d{{4}} \d\d \d\d|(?:(?:next|this) )?(?:{_DAY} )?(?:{_MONTH} (?:the )?(?:{_NTH}|\d\d?\b)|\d\d? {_MONTH}"
@@ -40,12 +41,12 @@ _CONDITION = "|".join(condition.pattern for condition in CONDITIONS.values())
 _SCHEDULE = {
     "time": r"\d\d?(?::\d\d)?[ap]m|\d\d?:\d\d",
     "date": _DATE,
-    "room": r"(?:conference )?room \d+",
+    "room": r"(?:conference )?room \d+|\d{2,} conference room(?! \d)",
     "party": rf"{_FAMILY}|(?!the |your |my )\w+ team",
 }
 FACTS = {
     "navigate": {
-        "address": rf"\d+(?: \d+)* (?:{_STREET_WORD} ){{1,3}}(?:{_STREET})",
+        "address": rf"\d+ (?:{_STREET_WORD} ){{1,3}}(?:{_STREET})",
         "distance": _LENGTH,
         "traffic_info": rf"(?:{_LEVEL})(?: amount of)? traffic(?! info| data)|{TRAFFIC[BLOCKED]}|{TRAFFIC[COLLISION]}"
         r"|traffic (?:(?:is|look|seem|will|be|currently|now|there|on|the|way|route|info|condition|very|pretty) ){0,5}"
@@ -79,6 +80,12 @@ _NAMED = {
 }
 _COMMON = set(canonical("the house hotel inn market cafe coffee parking garage shopping center mall downtown").split())
 _COMMON |= set(canonical("restaurant station store farmers appointment activity taking").split())
+# A denial reaches to the end of its clause. "No traffic" and "no problem" deny nothing else.
+_CLAUSE = re.compile(
+    r"[,;:!?()\u2013\u2014]|\. |\b(?:but|however|though|although|instead|just|only|so|except|because)\b|^no (?=it|the)"
+    r"|\band (?=it|there|the|you|i\b)|\b(?:no|any|without|heavy) (?:traffic|problem|worries)|\bforget\b| - "
+)
+_DENIED_AFTER = re.compile(r"(?:(?:is|are|will|does) not|isnt|arent|wont|is unlikely)\b(?! far| too)")
 _NOT_NAMES = {"i", "im", "ill", "ive", "id", "gps", "f", "c", "ok", "okay", "am", "pm", *DAYS, *MONTHS}
 
 
@@ -111,8 +118,9 @@ class Vocabulary:
             letters = ""
             for place in range(first, len(spoken)):
                 letters += spoken[place].word
-                if letters in self._names:
-                    yield Mention(*self._names[letters], token.start, spoken[place].end)
+                entry, end = self._names.get(letters), spoken[place].end
+                if entry and (entry[0] != "date" or _plausible("date", text, token.start, end)):
+                    yield Mention(*entry, token.start, end)
                 if letters not in self._beginnings:
                     break
 
@@ -128,6 +136,23 @@ def without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:
     return sorted(kept, key=lambda mention: mention.start)
 
 
+def asserted(sentence: str, mentions: Iterable[Mention]) -> list[Mention]:
+    """Without the values that are denied or only wished for: "no rain", "to avoid heavy traffic", "within 2 miles"."""
+    kept = []
+    previous, denied = None, False
+    for mention in mentions:
+        before, after = plain(sentence[max(mention.start - 200, 0) : mention.start]), sentence[mention.end :][:40]
+        clause = _CLAUSE.split(before)[-1]
+        continues = previous and previous.key == mention.key and sentence[previous.end : mention.start] == ", "
+        if mention.key == "traffic_info" and (traffic_level(mention.value) or 0) >= BLOCKED:
+            clause = clause.replace("avoid", "")  # "to avoid the road block" says that there is one
+        denied = (bool(continues) and denied) or bool(NEGATION.search(clause) or _DENIED_AFTER.match(plain(after)))
+        if not denied and not clause.endswith(("within", "in a", "less than", "under")):
+            kept.append(mention)
+        previous = mention
+    return kept
+
+
 def proper_names(text: str) -> list[str]:
     """Runs of capitalised words inside sentences: names that no knowledge base was there to confirm."""
     runs = re.findall(r"(?<=[\w,] )[*_\"]*((?:[A-Z][\w'\u2019&-]*)(?: [A-Z][\w'\u2019&-]*)*)", text)
@@ -141,7 +166,7 @@ def _short_forms(key: str, value: str) -> set[str]:
     if key == "address":
         forms = [spoken, spoken[:-1]] if len(spoken) > 2 else [spoken]
     elif key in ("poi", "location", "event"):
-        forms = [[word for word in spoken if word not in _COMMON], spoken[:2] if len(spoken) > 2 else []]
+        forms = [[word for word in spoken if word not in _COMMON], *(spoken[:size] for size in range(2, len(spoken)))]
     elif key == "agenda":
         forms = [[word for word in spoken if word != "the"], [*spoken[:-1], "the", *spoken[-1:]], spoken[-2:]]
     elif key == "party":

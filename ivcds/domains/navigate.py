@@ -6,7 +6,7 @@ from random import Random
 from ivcds.dialogue import Action, Actions, Goal
 from ivcds.domains.base import DONE, NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed, phrases
 from ivcds.domains.measures import CLEAR, HEAVY, miles, traffic_level
-from ivcds.values import canonical, same_name
+from ivcds.values import canonical, same_name, tokens
 
 _PLACES = {
     "gas station": ("Fuelmart", "Redline Gas", "Northstar Fuel"),
@@ -26,14 +26,14 @@ _ELSEWHERE = (*_PLACES, "car wash", "library", "post office", "bank", "museum", 
 _KINDRED = [
     set(canonical(group).split())
     for group in (
-        "coffee tea cafe",
+        "coffee tea cafe barista",
         "hotel motel rest inn lodging",
-        "shopping mall",
-        "gas fuel petrol",
+        "shopping mall clothes",
+        "gas fuel petrol fill",
         "parking park garage",
         "grocery supermarket",
         "hospital clinic",
-        "home my live",
+        "home",
         "restaurant food eat lunch",
     )
 ]
@@ -51,12 +51,18 @@ def words_for_type(kind: str) -> set[str]:
     return spoken.union(*(group for group in _KINDRED if group & spoken))
 
 
+def type_words(text: str) -> list[slice]:
+    """Where a text has a word for a common kind of place."""
+    return [slice(token.start, token.end) for token in tokens(text) if any(token.word in group for group in _KINDRED)]
+
+
 def of_type(rows: Rows, wanted: str) -> list[Row]:
     """The rows of a type, as people name it: exactly, else by its telling words, else by their kin."""
     if exact := [row for row in rows if same_name(cell(row, "poi_type"), wanted)]:
         return exact
     telling = set(canonical(wanted).split()) - _VAGUE
-    telling = (telling - {"restaurant", "food", "my"}) or telling
+    telling = (telling - {"restaurant", "food", "fast", "my"}) or telling - {"my"}
+    telling = telling or ({"home"} if {"my", "house"} & set(canonical(wanted).split()) else set())
     for sought in (telling, words_for_type(" ".join(telling))):
         if found := [row for row in rows if sought & set(canonical(cell(row, "poi_type")).split())]:
             return found

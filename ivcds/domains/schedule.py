@@ -4,7 +4,7 @@ from random import Random
 
 from ivcds.dialogue import Action, Actions, Goal
 from ivcds.domains.base import DONE, NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed, phrases
-from ivcds.domains.measures import DAYS, agree
+from ivcds.domains.measures import DAYS, agree, date_parts
 from ivcds.values import canonical, same_name
 
 _EVENTS = ("dentist appointment", "piano lesson", "dinner", "haircut", "book club", "tennis match", "yoga class")
@@ -22,7 +22,7 @@ _WHAT |= {"agenda": "the agenda", "event": "the event"}
 
 def telling_words(event: str) -> set[str]:
     """The words that tell one event from another: "tennis" in "my tennis activity"."""
-    spoken = set(canonical(event).split())
+    spoken = set(canonical(event).replace("pill", "medicine").split())
     return {word.removesuffix("ming") for word in spoken - _VAGUE - {"taking"} or spoken}
 
 
@@ -81,7 +81,10 @@ class Schedule(Domain):
         return exact or [row for row in rows if telling_words(event) & telling_words(cell(row, "event"))]
 
     def matches(self, rows: Rows, goal: Goal) -> list[Row]:
+        # A calendar doesn't say which day is today, so "today" rules nothing out unless its own rows use such words.
+        relative = any("relative" in date_parts(cell(row, "date")) for row in rows)
         details = [(key, value) for key, value in goal.constraints if key != "event"]
+        details = [(key, value) for key, value in details if relative or "relative" not in date_parts(value)]
         return [
             row
             for row in self.candidates(rows, goal)
