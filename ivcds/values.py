@@ -26,6 +26,13 @@ def says(text: str, value: str) -> bool:
     return f" {normalise(value)} " in f" {normalise(text)} "
 
 
+def phrases(text: str, longest: int = 12) -> list[str]:
+    """Every run of words that could be a value, normalised, in order."""
+    said = words(text)
+    spans = ((start, start + length) for start in range(len(said)) for length in range(1, longest + 1))
+    return list(dict.fromkeys(" ".join(said[start:stop]) for start, stop in spans))
+
+
 def locate(text: str, value: str) -> slice | None:
     """Where the value stands letter for letter, case aside: as whole words, or else as the start of a word."""
     literal = rf"(?<!\w){re.escape(value.strip())}"

@@ -6,6 +6,8 @@ from pydantic import ValidationError
 class UserError(Exception):
     """Something that the user can mend. The message names the file, the place and the cause."""
 
+    exit_status = 1
+
 
 def explain(error: ValidationError) -> str:
     """The first of pydantic's complaints, as `place: cause`."""

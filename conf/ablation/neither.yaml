@@ -1,0 +1,5 @@
+defaults: [none, _self_]
+
+train:
+  history: false
+  profile: false

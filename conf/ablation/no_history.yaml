@@ -1,0 +1,4 @@
+defaults: [none, _self_]
+
+train:
+  history: false

@@ -1,0 +1,9 @@
+# Constrained greedy actions, and the sampled wording that overlaps most with the other samples.
+constrained: true
+wording: consensus
+samples: 32
+say_values: false
+temperature: 1.0
+min_p: 0.02
+recall_weight: 0.7
+max_new_tokens: 80

@@ -1,0 +1,4 @@
+# Plain greedy search, as in the paper.
+constrained: false
+wording: greedy
+max_new_tokens: 80

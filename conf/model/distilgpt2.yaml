@@ -1,0 +1,3 @@
+name: distilgpt2
+kind: causal
+checkpoint: distilbert/distilgpt2

@@ -1,0 +1,3 @@
+name: gpt2
+kind: causal
+checkpoint: openai-community/gpt2

@@ -1,0 +1,92 @@
+"""What `train` and `evaluate` share: the evaluations of a job, and how it ends."""
+
+import random
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter
+
+from ivcds.data.corpus import Corpus
+from ivcds.dialogue import Dialogue, Split
+from ivcds.models.interface import Hardware, Model
+from ivcds.prompts import Ablation, as_text
+from ivcds.report.run_page import write_run_page
+from ivcds.report.terminal import print_dialogue, print_scores
+from ivcds.runtime.errors import UserError
+from ivcds.runtime.files import write_json
+from ivcds.runtime.runs import JobConfig, Run
+from ivcds.runtime.settings import Settings
+from ivcds.runtime.terminal import warn
+from ivcds.scoring.records import read_records
+from ivcds.scoring.results import protocol
+from ivcds.training.evaluation import Condition, Variation, count_shortened, evaluate
+
+_EXAMPLES_LOGGED = 100
+
+
+class AblationChange(Settings):
+    """What is not set follows the run."""
+
+    history: bool | None = None
+    profile: bool | None = None
+
+    def over(self, ablation: Ablation) -> Ablation:
+        return ablation.model_copy(update=self.model_dump(exclude_none=True))
+
+
+class EvaluatingConfig(JobConfig):
+    hardware: Hardware
+    evaluations: tuple[Variation, ...]
+
+
+def splits_to_score(corpus: Corpus, reported: Split) -> list[Split]:
+    """The reported split, with validation beside it."""
+    if not corpus.split(reported):
+        hint = "; test=false scores only validation" if reported == "test" else ""
+        raise UserError(f"data={corpus.source.name} has no dialogues in the {reported} split{hint}")
+    return [reported, "validation"] if reported != "validation" and corpus.split("validation") else [reported]
+
+
+def note_shortened(run: Run, model: Model, dialogues: Sequence[Dialogue], condition: Condition) -> None:
+    shortened = count_shortened(model, dialogues, condition)
+    run.note(shortened_dialogues=shortened)
+    if shortened:
+        warn(
+            f"{shortened} of {len(dialogues)} dialogues are longer than the model's context and lose their oldest turns."
+        )
+
+
+def run_evaluations(
+    run: Run,
+    config: EvaluatingConfig,
+    model: Model,
+    corpus: Corpus,
+    splits: Sequence[Split],
+    condition: Condition,
+    may_log_text: bool,
+) -> None:
+    describe = TypeAdapter(Condition).dump_python
+    run.note(
+        data=corpus.label,
+        protocol=protocol(corpus.source.empty_turn_credit),
+        condition=describe(condition, mode="json"),
+    )
+    run.log_metrics(evaluate(model, corpus, splits, condition, run.folder))
+    rows = {run.record["model"]: run.metrics}
+    for variation in config.evaluations:
+        if (varied := condition.varied(variation)) != condition:
+            folder = run.folder / "evaluations" / variation
+            rows[variation] = evaluate(model, corpus, splits, varied, folder)
+            write_json(folder / "metrics.json", rows[variation])
+            write_json(folder / "condition.json", describe(varied, mode="json"))
+            if run.wandb_run:
+                run.wandb_run.log(
+                    {f"{variation}/{name}": n for name, n in rows[variation].items() if name.count("/") == 2}
+                )
+    records = read_records(run.folder)
+    if may_log_text or config.logger.log_text:
+        shown = random.Random(0).sample(records, min(len(records), _EXAMPLES_LOGGED))
+        table = [[r.id, r.turn, r.task, r.assistant_text, as_text(r.prediction), as_text(r.reference)] for r in shown]
+        run.log_table("predictions", ["id", "turn", "task", "assistant", "prediction", "reference"], table)
+    write_run_page(run.folder, run.record, rows, splits, records)
+    print_dialogue(records)
+    print_scores(corpus.label, rows, splits, beside_paper=corpus.source.name == "kvret")

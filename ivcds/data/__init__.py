@@ -1,0 +1,1 @@
+"""A reader per corpus, the KVRET labeller and the built-in sample."""

@@ -1,0 +1,93 @@
+"""Fast products with a weight matrix that does not change, on a processor."""
+
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+type Product = Callable[[Tensor], Tensor]
+
+
+def weight_of(layer: nn.Linear | Conv1D) -> Tensor:
+    """The layer's matrix with a row per output. GPT-2's `Conv1D` stores it the other way round."""
+    return layer.weight.detach().T if isinstance(layer, Conv1D) else layer.weight.detach()
+
+
+def float_product(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Product:
+    weight = weight.to(dtype).contiguous()
+    bias = None if bias is None else bias.detach().to(dtype)
+    if not torch.backends.mkldnn.is_available():
+        return lambda x: nn.functional.linear(x.to(dtype), weight, bias).float()
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, 128)
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x.to(dtype), packed, bias, "none", [], "").float()
+
+
+class _IntegerMatrix:
+    def __init__(self, weight: Tensor) -> None:
+        self.scales = weight.abs().amax(1).clamp_(min=1e-12) / 127
+        integers = (weight / self.scales[:, None]).round_()
+        self.row_sums = integers.sum(1) * self.scales
+        self.zero_points = torch.zeros(len(weight), dtype=torch.long)
+        self.packed = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8).contiguous(), [128, weight.shape[1]])
+
+    def times(self, x: Tensor, offset: Tensor, dtype: torch.dtype) -> Tensor:
+        return torch.ops.onednn.qlinear_pointwise(
+            x, 1.0, 0, self.packed, self.scales, self.zero_points, offset, 1.0, 0, dtype, "none", [], ""
+        )
+
+
+@cache
+def _input_levels() -> int:
+    """Without VNNI, pairs of products are summed in 16 bits and can overflow, so inputs give up a bit."""
+    matrix = _IntegerMatrix(torch.ones(64, 64))
+    total = matrix.times(torch.full((4, 64), 255, dtype=torch.uint8), torch.zeros(64), torch.float32)
+    return 127 if abs(total[0, 0].item() - 255 * 64) < 1 else 63
+
+
+class Int8Product:
+    """Rounds each token's input to 8 bits on its own scale, so a result never depends on the rest of the batch.
+
+    A few of a transformer's channels are far larger than the rest, and would leave those no precision. So each
+    channel is centred, and its size is shared evenly between input and weight (SmoothQuant, Xiao et al. 2023),
+    as measured on `typical` inputs.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None, typical: Tensor | None = None) -> None:
+        centre, spread = torch.zeros(weight.shape[1]), torch.ones(weight.shape[1])
+        if typical is not None:
+            centre = typical.mean(0)
+            spread = (typical - centre).abs().amax(0)
+            spread = spread.clamp(min=max(spread.median().item(), 1e-6))  # a channel that slept may wake
+        smoothing = (spread / weight.abs().amax(0).clamp(min=1e-6)).sqrt()
+        self.gain, self.shift = 1 / smoothing, -centre / smoothing
+        self.bias = weight @ centre + (0 if bias is None else bias.detach())
+        self.matrix = _IntegerMatrix(weight * smoothing)
+        self.levels = _input_levels()
+        # oneDNN's fast kernels take unsigned inputs: they are raised going in, and the offset takes that out.
+        self.offset = -(self.levels + 1) * self.matrix.row_sums
+        self.zero = torch.tensor(self.levels + 1.5)  # the half makes the cast below round
+
+    def __call__(self, x: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+        x = torch.addcmul(self.shift, x, self.gain)
+        step = x.abs().amax(-1, keepdim=True).clamp_(min=1e-20).div_(self.levels)
+        integers = torch.addcdiv(self.zero, x, step, out=x).to(torch.uint8)
+        y = self.matrix.times(integers, self.offset, dtype)
+        return torch.addcmul(self.bias.to(dtype), y, step.to(dtype), out=y)
+
+
+def typical_inputs(network: nn.Module, run: Callable[[], object]) -> dict[nn.Module, Tensor]:
+    """What each linear layer is given during `run`, less the first position, which is unlike any other."""
+    seen: dict[nn.Module, Tensor] = {}
+
+    def record(layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
+        seen[layer] = arguments[0][..., 1:, :].flatten(end_dim=-2).float()
+
+    layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear | Conv1D)]
+    hooks = [layer.register_forward_pre_hook(record) for layer in layers]
+    with torch.no_grad():
+        run()
+    for hook in hooks:
+        hook.remove()
+    return seen

@@ -1,0 +1,1 @@
+"""Tables and pages, made from saved files alone."""

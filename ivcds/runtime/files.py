@@ -1,0 +1,87 @@
+"""Reading and writing the files that the product stores."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from ivcds.runtime.errors import UserError, explain
+
+MAX_FILE_BYTES = 1024**3
+MAX_LINE_BYTES = 8 * 1024**2
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def folder_checksums(folder: Path) -> dict[str, str]:
+    """Of the files directly in a folder; none if there is no such folder."""
+    return {path.name: checksum(path) for path in sorted(folder.glob("*")) if path.is_file()}
+
+
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise UserError(f"{path}: {'is a folder, not a file' if path.is_dir() else 'no such file'}")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 1024**2} MB")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    require_file(path)
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}: not valid JSON, or cut short: {error}") from None
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """A stored JSON object, refused if a later release wrote it."""
+    stored = read_json(path)
+    if not isinstance(stored, dict) or not isinstance(stored.get("format_version"), int):
+        raise UserError(f"{path}: has no format_version, so this product did not write it")
+    if stored["format_version"] > newest:
+        raise UserError(f"{path}: format version {stored['format_version']} is newer than {newest}; upgrade ivcds")
+    return stored
+
+
+def read_json_lines[T: BaseModel](path: Path, schema: type[T]) -> Iterator[tuple[int, T]]:
+    """Each line that isn't blank, checked, with its number."""
+    require_file(path)
+    with path.open(encoding="utf-8-sig") as file:
+        try:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), ""), start=1):
+                if len(line) > MAX_LINE_BYTES:
+                    raise UserError(f"{path}, line {number}: longer than the limit of {MAX_LINE_BYTES // 1024**2} MB")
+                if line.strip():
+                    yield number, schema.model_validate_json(line)
+        except ValidationError as error:
+            raise UserError(f"{path}, line {number}: {explain(error)}") from None
+        except UnicodeDecodeError:
+            raise UserError(f"{path}: not UTF-8 text; save it as UTF-8") from None

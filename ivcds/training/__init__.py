@@ -1,0 +1,1 @@
+"""Fitting and evaluating: thin adapters between the models and Lightning."""

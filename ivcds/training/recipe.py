@@ -1,0 +1,35 @@
+"""The `model` and `recipe` config groups."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from ivcds.models.storage import ModelKind
+from ivcds.prompts import PromptStyle, Task
+from ivcds.runtime.settings import Settings
+
+
+class ModelChoice(Settings):
+    name: str
+    kind: ModelKind
+    checkpoint: str = ""
+
+
+class Recipe(Settings):
+    epochs: PositiveInt
+    max_steps: PositiveInt | None
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    schedule: Literal["linear", "constant"]
+    weight_decay: NonNegativeFloat
+    dropout: bool
+    lora_rank: PositiveInt | None
+    train_old_embeddings: bool
+    sequence: Literal["dialogue", "turn"]
+    batch_by_length: bool
+    loss_on_prompts: bool
+    loss_weights: dict[Task, NonNegativeFloat] = Field(min_length=3)
+    sampled_negatives: PositiveInt | None
+    made_up_names: float = Field(ge=0, le=1)
+    prompt: PromptStyle
+    validate_every: PositiveInt

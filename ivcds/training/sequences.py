@@ -1,0 +1,108 @@
+"""Training sequences and their batches. Both are pure functions of the seed, the epoch and the dialogues."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import batched, chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ivcds.data.names import made_up_name, rename
+from ivcds.dialogue import Dialogue
+from ivcds.models.codec import Codec, Tokens
+from ivcds.prompts import Ablation, examples
+from ivcds.training.recipe import Recipe
+
+_BATCHES_SORTED_TOGETHER = 64
+_WIDTH_STEP = 4  # oneDNN compiles a kernel for each new shape, so shapes are made to repeat
+
+
+class Taught(NamedTuple):
+    tokens: Tokens
+    weights: tuple[float, ...]  # of each token in the loss
+
+
+class Batch(NamedTuple):
+    tokens: Tensor  # padded on the right, which a causal model never looks at
+    positions: Tensor  # in the flattened batch, those that have a target
+    targets: Tensor  # as indices into `columns`
+    weights: Tensor
+    columns: Tensor  # the tokens that the loss scores
+    log_stands_for: Tensor  # a sampled token stands for many that are left out
+
+
+def sequences(dialogue: Dialogue, codec: Codec, recipe: Recipe, ablation: Ablation) -> Iterator[Taught]:
+    """Each example is its inference prompt and its answer. Where a prompt continues the last, they share a sequence.
+
+    So with history on a dialogue is one sequence, and with it off no turn can see another.
+    """
+    current, turn = Taught((), ()), 0
+    for example in examples(dialogue, ablation):
+        answer = codec.body(codec.format.answer(example))
+        prompt, _ = codec.prompt(example.request, len(answer))
+        may_join = recipe.sequence == "dialogue" or example.turn == turn
+        if current.tokens and not (may_join and prompt[: len(current.tokens)] == current.tokens):
+            yield current
+            current = Taught((), ())
+        context = (float(recipe.loss_on_prompts),) * (len(prompt) - len(current.tokens))
+        weights = current.weights + context + (recipe.loss_weights[example.request.task],) * len(answer)
+        current, turn = Taught(prompt + answer, weights), example.turn
+    if current.tokens:
+        yield current
+
+
+class Curriculum:
+    def __init__(
+        self, dialogues: Sequence[Dialogue], codec: Codec, recipe: Recipe, ablation: Ablation, seed: int
+    ) -> None:
+        self.dialogues, self.codec, self.recipe, self.ablation, self.seed = dialogues, codec, recipe, ablation, seed
+        self.plain = [list(sequences(dialogue, codec, recipe, ablation)) for dialogue in dialogues]
+        taught = (t for own in self.plain for sequence in own for t, weight in zip(*sequence, strict=True) if weight)
+        self.common = np.array(sorted({*taught, *codec.key_ids.values(), *codec.end.values()}))
+        self.vocabulary = np.arange(len(codec.tokenizer))
+        self.rare = np.setdiff1d(self.vocabulary, self.common)
+
+    def epoch(self, epoch: int) -> list[list[Taught]]:
+        """The epoch's sequences, in batches."""
+        taught: list[Taught] = []
+        for dialogue, plain in zip(self.dialogues, self.plain, strict=True):
+            chance = random.Random(f"{self.seed} {epoch} {dialogue.id}")
+            if chance.random() < self.recipe.made_up_names:
+                taught += sequences(rename(dialogue, made_up_name, chance), self.codec, self.recipe, self.ablation)
+            else:
+                taught += plain
+        chance, size = random.Random(f"{self.seed} {epoch}"), self.recipe.batch_size
+        chance.shuffle(taught)
+        if self.recipe.batch_by_length:
+            pools = batched(taught, size * _BATCHES_SORTED_TOGETHER, strict=False)
+            taught = list(chain.from_iterable(sorted(pool, key=lambda each: len(each.tokens)) for pool in pools))
+        batches = [list(batch) for batch in batched(taught, size, strict=False)]
+        chance.shuffle(batches)
+        return batches
+
+    def collate(self, batch: Sequence[Taught]) -> Batch:
+        longest = max(len(each.tokens) for each in batch) - 1  # the last token is only a target
+        width = min(longest + -longest % _WIDTH_STEP, self.codec.context)
+        tokens = np.zeros((len(batch), width + 1), dtype=np.int64)
+        weights = np.zeros(tokens.shape, dtype=np.float32)
+        for row, each in enumerate(batch):
+            tokens[row, : len(each.tokens)], weights[row, : len(each.tokens)] = each
+        positions = np.flatnonzero(weights[:, 1:])
+        targets, target_weights = tokens[:, 1:].ravel()[positions], weights[:, 1:].ravel()[positions]
+        columns, log_stands_for = self._columns(tokens)
+        arrays = (tokens[:, :-1], positions, columns.searchsorted(targets), target_weights, columns, log_stands_for)
+        return Batch(*(torch.from_numpy(array.copy()) for array in arrays))
+
+    def _columns(self, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A sampled softmax: the corpus's tokens, the batch's, and a weighted sample of all the rest."""
+        negatives = self.recipe.sampled_negatives
+        if negatives is None or len(self.rare) < 4 * negatives:
+            return self.vocabulary, np.zeros(len(self.vocabulary), dtype=np.float32)
+        own = np.union1d(self.common, tokens)
+        others = np.setdiff1d(self.rare, own, assume_unique=True)
+        count = negatives + -(len(own) + negatives) % 256
+        sampled = np.random.default_rng([self.seed, tokens.sum()]).choice(others, count, replace=False)
+        columns = np.union1d(own, sampled)
+        return columns, np.where(np.isin(columns, sampled), np.log(len(others) / count), 0).astype(np.float32)
