@@ -1,11 +1,13 @@
 """What a sentence does, read from its wording: asks for something, refuses, confirms, thanks."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ivcds.dialogue import Action, Actions
 from ivcds.domains.base import CHOOSE, DONE, NO_MATCH, NOT_UNDERSTOOD, OFFER
 from ivcds.domains.measures import conditions_in
+from ivcds.values import canonical
 
 # Cues are matched against plain text: lower case, with no apostrophes and no Markdown.
 _REQUESTS = {
@@ -95,6 +97,8 @@ _OFFER = re.compile(
 _RECOMMENDS = re.compile(
     r"\b(?:recommend|suggest|best|better|go with|go for|pick|choose|id go|(?<!next )(?<!second )(?:clos|near)es?[rt])"
 )
+_OWN_WORDS = re.compile(r"\b(?:i|ill|ive|will|have|done|is|are)\b")
+_QUOTING = re.compile(r"\b(?:said|say|asked|heard|repeat)\b")
 _THANKS = re.compile(r"\bthank|\bthx\b|appreciate")
 # A full stop ends a sentence, but not in "p.m. on", "P.F. Chang's", "2.5" or "Dr. Lee".
 _SENTENCE_END = re.compile(r"\n+|(?:(?<=[!?;])|(?<=\.)(?<!\b\w\.)(?<!\b[DM]r\.)(?<!\bSt\.))[*_\"]*\s+|(?<=\d\.)\s+")
@@ -115,6 +119,24 @@ def plain(text: str) -> str:
 def sentences(text: str) -> tuple[str, ...]:
     parts = _SENTENCE_END.split(_OTHER_ENDS.sub("\n", _LIST_MARK.sub("", text)))
     return tuple(part.strip() for part in parts if re.search(r"\w", part))
+
+
+def own_sentences(text: str, said: Sequence[str]) -> tuple[str, ...]:
+    """A reply's sentences, less any that only repeat what the driver said."""
+    return tuple(sentence for sentence in sentences(text) if not _echoes(sentence, said))
+
+
+def _echoes(sentence: str, said: Sequence[str]) -> bool:
+    """A driver's "Set a reminder at 5" is echoed by "OK, set a reminder at 5", but not by "I'll set a reminder at 5"."""
+    spoken = canonical(sentence)
+    for theirs in (canonical(each) for text in said for each in sentences(text)):
+        if spoken == theirs:
+            return True
+        if theirs.count(" ") >= 3 and theirs in spoken:
+            before, _, after = spoken.partition(theirs)
+            if _QUOTING.search(before) or not (_OWN_WORDS.search(before) or after.count(" ") > 1):
+                return True
+    return False
 
 
 def is_question(sentence: str) -> bool:

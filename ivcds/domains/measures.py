@@ -43,6 +43,8 @@ CONDITIONS = {
     "mist": Condition(r"mist(?:y|ing)?"),
     "wind": Condition(r"windy?|breezy"),
     "frost": Condition(r"frosty?"),
+    "sleet": Condition(r"sleet(?:ing)?"),
+    "haze": Condition(r"haz[ey]"),
     "dew": Condition(r"dewy?"),
     "humid": Condition(r"humid(?:ity)?"),
     "clear": Condition(r"clear(?: sky)?|sunny|sunshine"),

@@ -95,12 +95,16 @@ class Vocabulary:
     def __init__(self, domain: str, rows: Rows = ()) -> None:
         self.domain = domain
         entries = dict.fromkeys((key, cell(row, key)) for key in _NAMED[domain] for row in rows)
-        # A cell such as "low" means traffic only next to that word, and the shapes find it there.
-        named = [(key, value) for key, value in entries if squash(value) and (key != "traffic_info" or " " in value)]
+        named = [(key, value) for key, value in entries if squash(value)]
         short = [(form, (key, value)) for key, value in named for form in _short_forms(key, value)]
         uses = Counter(form for form, _ in short)
         self._names = {form: entry for form, entry in short if uses[form] == 1}
-        self._names |= {squash(value): (key, value) for key, value in reversed(named)}
+        for key, value in reversed(named):
+            # A cell such as "slow" means traffic only next to that word.
+            self._names[squash(value) + ("traffic" if key == "traffic_info" and " " not in value else "")] = (
+                key,
+                value,
+            )
         self._beginnings = {name[:length] for name in self._names for length in range(1, len(name))}
 
     def facts(self, text: str) -> list[Mention]:

@@ -37,7 +37,11 @@ _KINDRED = [
         "restaurant food eat lunch",
     )
 ]
-_VAGUE = set(canonical("a an the or of to get for place shop store center station house location spot some").split())
+_VAGUE = set(
+    canonical(
+        "a an the or of to get for place shop store center station house location spot some address certain"
+    ).split()
+)
 _NEAREST = re.compile(r"\b(?:nearest|closest|closet|shortest)\b", re.IGNORECASE)
 _WHAT = {"address": "the address", "distance": "the distance", "traffic_info": "the traffic", "poi": "the name"}
 
@@ -159,6 +163,8 @@ class Navigate(Domain):
         if keys <= {"poi"}:
             keys.add("distance")
         facts = {key: cell(row, key) for key in self.columns if key in keys | {"poi"}}
+        if re.fullmatch(r"[\d.]+", facts.get("distance", "")):
+            facts["distance"] += " miles"
         details = ", ".join(phrases({"address": "at {}", "distance": "{} away"}, facts))
         text = f"{facts['poi']} is {details}." if details else f"I found {facts['poi']}."
         if traffic := facts.get("traffic_info"):

@@ -1,17 +1,12 @@
 """A conversation as evidence: the assistant's own sentences, and what the driver had said by then."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ivcds.dialogue import Turn
-from ivcds.domains.cues import sentences
+from ivcds.domains.cues import own_sentences
 from ivcds.domains.measures import agree
 from ivcds.domains.mentions import Mention, Vocabulary
-from ivcds.values import canonical
-
-_OWN_WORDS = re.compile(r"\b(?:i|ill|ive|will|have|done|is|are)\b")
-_QUOTING = re.compile(r"\b(?:said|say|asked|heard|repeat)\b")
 
 
 @dataclass(frozen=True)
@@ -33,7 +28,7 @@ def exchanges(turns: Sequence[Turn], vocabulary: Vocabulary) -> list[Exchange]:
     told: list[Mention] = []
     for turn in turns:
         if turn.assistant.text and said:
-            own = tuple(sentence for sentence in sentences(turn.assistant.text) if not _echoes(sentence, said))
+            own = own_sentences(turn.assistant.text, said)
             found.append(Exchange(said[-1], "\n".join(said), own, tuple(given_away)))
             told += [mention for sentence in own for mention in vocabulary.facts(sentence)]
         if turn.driver:
@@ -44,16 +39,3 @@ def exchanges(turns: Sequence[Turn], vocabulary: Vocabulary) -> list[Exchange]:
 
 def _among(mention: Mention, others: Sequence[Mention]) -> bool:
     return any(other.key == mention.key and agree(mention.key, mention.value, other.value) for other in others)
-
-
-def _echoes(sentence: str, said: Sequence[str]) -> bool:
-    """A driver's "Set a reminder at 5" is echoed by "OK, set a reminder at 5", but not by "I'll set a reminder at 5"."""
-    spoken = canonical(sentence)
-    for theirs in (canonical(each) for text in said for each in sentences(text)):
-        if spoken == theirs:
-            return True
-        if theirs.count(" ") >= 3 and theirs in spoken:
-            before, _, after = spoken.partition(theirs)
-            if _QUOTING.search(before) or not (_OWN_WORDS.search(before) or after.count(" ") > 1):
-                return True
-    return False

@@ -1,0 +1,63 @@
+"""What the driver heard: the model's reading of a reply, held to the reply's words."""
+
+import re
+from collections.abc import Sequence
+
+from ivcds.dialogue import Action, Actions
+from ivcds.domains.base import CHOOSE, DONE, NO_MATCH, OFFER, Domain
+from ivcds.domains.cues import NEGATION, acts_in, is_question, plain
+from ivcds.domains.mentions import FACTS, Mention, Vocabulary, asserted, without_overlaps
+from ivcds.values import locate
+
+_PASSAGE_CHARACTERS = 240  # about the longest reply that the model was trained on
+_MOST_PASSAGES = 4
+_OPEN_ENDED = ("party", "room", "traffic_info")  # keys with a shape, whose values don't all have it
+
+
+def passages(sentences: Sequence[str]) -> list[str]:
+    """A reply in pieces of the size that the model knows, without Markdown."""
+    pieces: list[str] = []
+    for sentence in sentences:
+        spoken = " ".join(re.sub(r"[*_`#|]", "", sentence).split())[: 2 * _PASSAGE_CHARACTERS]
+        if pieces and len(pieces[-1]) + len(spoken) < _PASSAGE_CHARACTERS:
+            pieces[-1] += f" {spoken}"
+        else:
+            pieces.append(spoken)
+    return pieces[:_MOST_PASSAGES]
+
+
+def understand(sentences: Sequence[str], predicted: Actions, domain: Domain) -> Actions:
+    """The values that the reply affirms, then its acts.
+
+    Names are the model's to find. Times, distances and the like are taken by their shape, so that a wording that the
+    model never met still counts.
+    """
+    shapes = Vocabulary(domain.name)
+    named = [action for action in predicted if action.key in domain.columns and _is_name(action, domain)]
+    values: list[Action] = []
+    for sentence in sentences:
+        if domain.name == "weather" and is_question(sentence):
+            continue  # "Where do you want to know if it will rain?" forecasts nothing
+        spans = [(action, locate(sentence, action.value)) for action in named]
+        names = [Mention(*action, span.start, span.stop) for action, span in spans if span]
+        mentions = asserted(sentence, without_overlaps([*shapes.facts(sentence), *names]))
+        values += [Action(mention.key, mention.value) for mention in mentions]
+    acts = acts_in("\n".join(sentences), domain.name)
+    acts = acts or tuple(action for action in predicted if _is_plausible_act(action, sentences, domain))
+    return tuple(dict.fromkeys([*values, *acts]))
+
+
+def _is_name(action: Action, domain: Domain) -> bool:
+    if action.key == "address":
+        return bool(re.search(r"\d.* \w{3}", action.value))
+    return action.key not in FACTS[domain.name] or action.key in _OPEN_ENDED
+
+
+def _is_plausible_act(action: Action, sentences: Sequence[str], domain: Domain) -> bool:
+    asks = any(map(is_question, sentences))
+    denies = any(NEGATION.search(plain(sentence)) for sentence in sentences)
+    if action.key == "request":
+        return asks and action.value in domain.constraints
+    if action == NO_MATCH:
+        return denies and domain.name != "weather"
+    return asks if action in (CHOOSE, OFFER) else action == DONE and not asks and not denies
