@@ -10,7 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+lazy import matplotlib
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+lazy from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, and two greys.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#555555", "#b8a800", "#aaaaaa")
@@ -43,9 +45,6 @@ def plot(draw: Callable[[Any], object], *, size: tuple[float, float] = (8, 3.2),
 
     `size` is in inches. Other keywords go to `Figure.subplots`: with `ncols=2`, `draw` gets an array of axes.
     """
-    import matplotlib
-    from matplotlib.figure import Figure
-
     picture = io.BytesIO()
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=size, layout="constrained")
