@@ -1,0 +1,2 @@
+kind: fixed
+act: "None"

@@ -1,0 +1,12 @@
+kind: ppo
+steps: 3_000_000
+envs: 1024
+layers: [64, 64]
+learning_rate: 2e-3
+final_rate_share: 0.1
+options:  # passed on to Stable-Baselines3
+  gamma: 1.0
+  gae_lambda: 0.8
+  n_steps: 24
+  batch_size: 2048
+  n_epochs: 3

@@ -1,0 +1,2 @@
+# Each of the four acts with the same chance.
+kind: random

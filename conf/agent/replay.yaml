@@ -1,0 +1,3 @@
+# The users of a CSV file and the acts that they met, in order. Their reactions are not read.
+kind: replay
+path: ???

@@ -1,0 +1,3 @@
+# Kraus et al.: every step is drawn afresh from the corpus rows with the same trait bits, act and complexity.
+kind: complexity
+duration_by_request: false  # the authors' code looks duration up as if no request was made

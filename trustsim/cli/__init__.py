@@ -1,0 +1,1 @@
+"""A short file per command: its `Config`, and a `main` that takes it."""
