@@ -5,7 +5,7 @@ from pydantic import Field
 from ivcds.domains.base import actions_of
 from ivcds.models.interface import Decoding, Hardware
 from ivcds.models.storage import read_card
-from ivcds.prompts import format_actions
+from ivcds.prompts import as_text
 from ivcds.report.simulation_terminal import print_knowledge_base, printable
 from ivcds.runtime.runs import JobConfig
 from ivcds.runtime.terminal import console
@@ -36,7 +36,7 @@ def main(config: Config) -> None:
             turn = conversation.reply(heard)
             console.print(printable(f"Driver: {turn.text}"), style="cyan")
             if config.show_actions:
-                labels = f"  heard: {format_actions(turn.understood)}\n  meant: {format_actions(turn.actions)}"
+                labels = f"  heard: {as_text(turn.understood)}\n  meant: {as_text(turn.actions)}"
                 console.print(printable(labels), style="dim")
             if turn.done:
                 break
@@ -46,7 +46,7 @@ def main(config: Config) -> None:
                 console.print()
                 return
         verdict = judge(case.scenario, conversation.turns)
-        console.print(printable(f"Goal: {format_actions(actions_of(case.scenario.goal))}"))
+        console.print(printable(f"Goal: {as_text(actions_of(case.scenario.goal))}"))
         console.print(
             printable(f"Judge: {verdict.reason}. {verdict.detail}"), style="green" if verdict.success else "red"
         )

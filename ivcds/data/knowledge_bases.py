@@ -11,8 +11,8 @@ from ivcds.domains.measures import CONDITIONS, DAYS, conditions_in, date_parts, 
 from ivcds.domains.weather import forecast
 from ivcds.runtime.errors import UserError
 from ivcds.runtime.files import read_json
-lazy from ivcds.runtime.sheets import read_sheet
 from ivcds.values import canonical
+lazy from ivcds.runtime.sheets import read_sheet
 
 MAX_ROWS = 5000
 MAX_CELL_CHARACTERS = 200

@@ -74,8 +74,8 @@ _NO_MATCH = re.compile(
     r"|\bno (?:such|match|result|data|info|record|forecast|entry)|\bunavailable\b|\bthere (?:isnt|arent|is not) an?\b"
 )
 _NOT_UNDERSTOOD = re.compile(
-    rf"\b{_NOT}(?: \w+)? (?:understand|understood|catch|follow|hear|get that|sure what)|\brephrase|\brepeat\b|\bpardon\b"
-    r"|\bsay (?:that|it) again|\bcome again|what do you mean|try again|\bclarify\W*$"
+    rf"\b{_NOT}(?: \w+)? (?:understand|understood|catch|follow|hear|get that|sure what)"
+    r"|\brephrase|\brepeat\b|\bpardon\b|\bsay (?:that|it) again|\bcome again|what do you mean|try again|\bclarify\W*$"
 )
 _DEED = r"(?:route|navigat\w+|directions?|gps|remind\w*|calendar|screen|map|guidance|destination|course)"
 _DOING = (
@@ -127,7 +127,7 @@ def own_sentences(text: str, said: Sequence[str]) -> tuple[str, ...]:
 
 
 def _echoes(sentence: str, said: Sequence[str]) -> bool:
-    """A driver's "Set a reminder at 5" is echoed by "OK, set a reminder at 5", but not by "I'll set a reminder at 5"."""
+    """A driver's "Set a reminder" is echoed by "OK, set a reminder", but not by "I'll set a reminder"."""
     spoken = canonical(sentence)
     for theirs in (canonical(each) for text in said for each in sentences(text)):
         if spoken == theirs:

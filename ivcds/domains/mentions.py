@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ivcds.domains.base import Rows, cell
+from ivcds.domains.carriers import CARRIERS
 from ivcds.domains.cues import NEGATION, plain
 from ivcds.domains.measures import BLOCKED, COLLISION, CONDITIONS, DAYS, MILES_PER, MONTHS, TRAFFIC, traffic_level
 from ivcds.values import canonical, squash, tokens
@@ -80,13 +81,34 @@ _NAMED = {
 }
 _COMMON = set(canonical("the house hotel inn market cafe coffee parking garage shopping center mall downtown").split())
 _COMMON |= set(canonical("restaurant station store farmers appointment activity taking").split())
+_PERSON = re.compile(r"(?:\b[Ww]ith (?:(?:your|my|the) )?\**|\b(?=\w+ will (?:be|attend|join)))([A-Z][^\W\d_]+)\b")
 # A denial reaches to the end of its clause. "No traffic" and "no problem" deny nothing else.
 _CLAUSE = re.compile(
     r"[,;:!?()\u2013\u2014]|\. |\b(?:but|however|though|although|instead|just|only|so|except|because)\b|^no (?=it|the)"
     r"|\band (?=it|there|the|you|i\b)|\b(?:no|any|without|heavy) (?:traffic|problem|worries)|\bforget\b| - "
 )
 _DENIED_AFTER = re.compile(r"(?:(?:is|are|will|does) not|isnt|arent|wont|is unlikely)\b(?! far| too)")
-_NOT_NAMES = {"i", "im", "ill", "ive", "id", "gps", "f", "c", "ok", "okay", "am", "pm", *DAYS, *MONTHS}
+_NOT_NAMES = {
+    *CARRIERS,
+    "ive",
+    "f",
+    "c",
+    "pm",
+    "navigation",
+    "nothing",
+    "1",
+    "both",
+    "nobody",
+    "they",
+    "he",
+    "she",
+    "dr",
+    "mr",
+    "mrs",
+    "ms",
+    *DAYS,
+    *MONTHS,
+}
 
 
 class Vocabulary:
@@ -158,8 +180,9 @@ def asserted(sentence: str, mentions: Iterable[Mention]) -> list[Mention]:
 
 
 def proper_names(text: str) -> list[str]:
-    """Runs of capitalised words inside sentences: names that no knowledge base was there to confirm."""
-    runs = re.findall(r"(?<=[\w,] )[*_\"]*((?:[A-Z][\w'\u2019&-]*)(?: [A-Z][\w'\u2019&-]*)*)", text)
+    """Runs of capitalised words, inside a sentence or as its subject: names with no knowledge base to confirm them."""
+    name = r"[A-Z][\w'\u2019&-]*(?:\.? [A-Z][\w'\u2019&-]*)*"
+    runs = re.findall(rf"(?<=[\w,:] ){name}|^(?:[A-Z]\.)*{name}(?= is | has )", re.sub(r'[*_"]', "", text))
     return [run for run in runs if not {*canonical(run).split()} <= _NOT_NAMES]
 
 
@@ -191,6 +214,10 @@ def _shaped(text: str, domain: str, *, wishes: bool) -> tuple[Mention, ...]:
                 start -= 1
             if _plausible(key, text, start, end):
                 mentions.append(Mention(key, text[start:end], start, end))
+    people = _PERSON.finditer(text) if domain == "schedule" else ()
+    mentions += [
+        Mention("party", found[1], *found.span(1)) for found in people if canonical(found[1]) not in _NOT_NAMES
+    ]
     return tuple(mentions)
 
 

@@ -180,8 +180,9 @@ class Navigate(Domain):
         nearness = wanted.get("distance", "")
         before = nearness if len(nearness.split()) == 1 else ""
         place = wanted.get("poi") or wanted.get("address")
-        if not place and (kind := wanted.get("poi_type", "one" if nearness or "traffic_info" in wanted else "")):
-            article = "the" if before or kind == "one" else "an" if kind[0].lower() in "aeiou" else "a"
+        kind = place or wanted.get("poi_type", "one" if nearness or "traffic_info" in wanted else "")
+        if kind and (nearness or not place):
+            article = "the" if before or place or kind == "one" else "an" if kind[0].lower() in "aeiou" else "a"
             place = " ".join(filter(None, (article, before, kind, "" if before else nearness)))
         if place and (traffic := wanted.get("traffic_info")):
             place += f" that lets me {traffic}" if traffic.lower().startswith("avoid") else f" with {traffic}"

@@ -10,7 +10,8 @@ from ivcds.dialogue import Dialogue
 from ivcds.report.simulation_summary import grouped, kind_of, outcome_of
 
 # The chance that an unchanged assistant fails. Half goes to the whole run, and the kinds of request share the rest.
-FALSE_ALARM_RATE = 0.02
+FALSE_ALARM_RATE = 0.04
+_NAMING_LEVEL = 0.05
 ALL = "all goals"
 
 
@@ -39,8 +40,13 @@ def compare(dialogues: Sequence[Dialogue], baseline: Sequence[Dialogue]) -> list
     if not shared:
         return []
     kinds = grouped(shared, kind_of)
-    changes = [_change(name, group, earlier, FALSE_ALARM_RATE / 2 / len(kinds)) for name, group in kinds.items()]
-    return [_change(ALL, shared, earlier, FALSE_ALARM_RATE / 2), *changes]
+    whole = _change(ALL, shared, earlier, FALSE_ALARM_RATE / 2)
+    # A kind in which nothing changed can raise no alarm, so it takes no share.
+    changed = {*whole.broke, *whole.fixed}
+    moved = {kind_of(dialogue) for dialogue in shared if dialogue.id in changed}
+    # Once the whole run has failed, naming the kinds behind that adds no false alarm.
+    level = _NAMING_LEVEL if whole.verdict == "worse" else FALSE_ALARM_RATE / 2 / max(len(moved), 1)
+    return [whole, *(_change(name, group, earlier, level) for name, group in kinds.items())]
 
 
 def _change(name: str, dialogues: Sequence[Dialogue], earlier: Mapping[str, Dialogue], level: float) -> Change:

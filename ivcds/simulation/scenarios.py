@@ -1,5 +1,6 @@
 """Which scenarios a run meets. They are an endless sequence fixed by a seed, of which a run takes the start."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from ivcds.domains import DOMAINS, NAVIGATE, SCHEDULE, WEATHER, domain_of, requi
 from ivcds.domains.base import Domain, Rows, cell
 from ivcds.domains.goals import derive_goal
 from ivcds.values import same_name
+
+# "Where can I park?" is fine, but a driver who rephrases it cannot ask for "the nearest park".
+_NOT_A_KIND = re.compile(r"\b(?:eat|park|fill|sleep|live|i|my|where|serves?|address|friend(?:'?s)?$)\b|( \S+){4}")
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def _fair_goal(scenario: Scenario) -> Goal | None:
     if domain is None or not wanted.keys() >= {*domain.required(goal)} or "event" in goal.requests:
         return None
     rows = rows_of(domain, scenario.knowledge_base)
-    if not domain.possible(rows, goal) or len(wanted.get("poi_type", "").split()) > 4:
+    if not domain.possible(rows, goal) or _NOT_A_KIND.search(wanted.get("poi_type", "").lower()):
         return None
     if domain is WEATHER or "reminder" in goal.requests:
         return goal
@@ -95,4 +99,8 @@ def _fair_goal(scenario: Scenario) -> Goal | None:
         domain is SCHEDULE or any(same_name(cell(row, "poi"), wanted.get("poi_type", "")) for row in found)
     ):
         return None
-    return goal.model_copy(update={"requests": tuple(requests)})
+    # "Home by the quickest way" has no choice of places in it.
+    constraints = tuple(
+        each for each in goal.constraints if each.key != "distance" or not {"poi", "address"} & {*wanted}
+    )
+    return Goal(constraints=constraints, requests=tuple(requests))

@@ -6,7 +6,7 @@ from random import Random
 
 from ivcds.dialogue import Action, Actions, Goal, Stop
 from ivcds.domains.base import CHOOSE, DEEDS, DONE, NO_MATCH, NOT_UNDERSTOOD, OFFER, THANKS, Domain, in_order
-from ivcds.domains.cues import recommends
+from ivcds.domains.cues import NEGATION, plain, recommends
 from ivcds.domains.measures import DAYS, agree, conditions_in, date_parts
 from ivcds.domains.navigate import of_type
 from ivcds.domains.schedule import telling_words
@@ -50,6 +50,7 @@ class GoalState:
         self.needs = tuple(dict.fromkeys([*domain.needs(goal), *unnamed]))
         self.said: set[Action] = set()
         self.met: set[str] = set()
+        self.shrugged: set[str] = set()  # questions that the goal has no answer to
         self.refusals = 0
         self.picked: Action | None = None
 
@@ -71,7 +72,7 @@ class GoalState:
             self.met.clear()
             return self._at_a_cost(self._say([*wrong, *self._deeds()], Manner.CORRECT))
         unsaid = [action for action in self.goal.constraints if action not in self.said]
-        progress = not unsaid and self._credit(values, understood)
+        progress = not unsaid and self._credit(values, understood, text)
         asked = [value for key, value in understood if key == "request"]
         places = [action for action in values if action.key == "poi"]
         if len(places) > 1 and not unsaid and not self.picked and not recommends(text) and self._must_pick(understood):
@@ -98,13 +99,13 @@ class GoalState:
             return self._at_a_cost(self._choose(values))
         return self._at_a_cost(self._say(requests, manner)) if manner is Manner.AGREE else self._rephrase()
 
-    def _credit(self, values: list[Action], understood: Actions) -> bool:
+    def _credit(self, values: list[Action], understood: Actions, text: str) -> bool:
         """Mark the needs that a reply meets, and say whether there were any."""
         news = {key for key, value in values if key == "poi" or not self._is_own(Action(key, value))}
         news |= {"poi"} if "address" in news or (news and "poi" in self.wanted) else set()
         if DONE in understood:
             news |= set(DEEDS)
-        if self.domain.name == "weather" and not self._covers_days(values):
+        if self.domain.name == "weather" and not self._covers_days(values, text):
             news = set()
         met = news & {*self.needs} - self.met
         self.met |= met
@@ -115,7 +116,7 @@ class GoalState:
         own = self.wanted.get(action.key)
         return own is not None and action.key in ("date", "time", "party", "address") and agree(*action, own)
 
-    def _covers_days(self, values: list[Action]) -> bool:
+    def _covers_days(self, values: list[Action], text: str) -> bool:
         days = len(days_meant(self.wanted.get("date", "today"), _A_WEEK))
         dates = [value for key, value in values if key == "date"]
         heard = {day for date in dates for day in days_meant(date, _A_WEEK)}
@@ -123,6 +124,8 @@ class GoalState:
         affirmed = any(asked & {*conditions_in(value)} for key, value in values if key == "weather_attribute")
         if affirmed or self.needs == ("temperature",):
             return days == 1 or bool(dates) or not affirmed
+        if asked and days > 2:  # one fine day doesn't say that the week is dry
+            return len(heard) >= days or bool(NEGATION.search(plain(text)))
         return days != 2 or len(heard) != 1
 
     def _misheard(self, values: list[Action], text: str) -> list[Action]:
@@ -153,8 +156,11 @@ class GoalState:
         answers = [action for action in self.goal.constraints if action.key in keys]
         if not answers and "weather_attribute" in asked:
             return self._at_a_cost(self._say(_requests(["weather_attribute"])))
-        move = self._say(answers) if answers else Move((), Manner.INDIFFERENT)
-        return move if self._was_new else self._at_a_cost(move)
+        if not answers:
+            before, self.shrugged = self.shrugged, self.shrugged | keys
+            move = Move((), Manner.INDIFFERENT)
+            return self._at_a_cost(move) if before >= keys else move
+        return self._at_a_cost(self._say(answers)) if self.said.issuperset(answers) else self._say(answers)
 
     def _must_pick(self, understood: Actions) -> bool:
         return CHOOSE in understood or "route" in self._open_needs() or bool(self._preferences())
@@ -183,7 +189,6 @@ class GoalState:
         return move if self.patience >= 0 else Move((), Manner.GIVE_UP, Stop.GAVE_UP)
 
     def _say(self, actions: list[Action] | Actions, manner: Manner = Manner.PLAIN) -> Move:
-        self._was_new = not self.said.issuperset(actions)
         self.said.update(actions)
         return Move(in_order(actions, self.domain), manner)
 

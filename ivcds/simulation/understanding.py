@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ivcds.dialogue import Action, Actions
 from ivcds.domains.base import CHOOSE, DONE, NO_MATCH, OFFER, Domain
 from ivcds.domains.cues import NEGATION, acts_in, is_question, plain
-from ivcds.domains.mentions import FACTS, Mention, Vocabulary, asserted, without_overlaps
+from ivcds.domains.mentions import FACTS, Mention, Vocabulary, asserted, proper_names, without_overlaps
 from ivcds.values import locate
 
 _PASSAGE_CHARACTERS = 240  # about the longest reply that the model was trained on
@@ -29,8 +29,8 @@ def passages(sentences: Sequence[str]) -> list[str]:
 def understand(sentences: Sequence[str], predicted: Actions, domain: Domain) -> Actions:
     """The values that the reply affirms, then its acts.
 
-    Names are the model's to find. Times, distances and the like are taken by their shape, so that a wording that the
-    model never met still counts.
+    Names are the model's to find, with capital letters as a last resort. Times, distances and the like are taken by
+    their shape, so that a wording that the model never met still counts.
     """
     shapes = Vocabulary(domain.name)
     named = [action for action in predicted if action.key in domain.columns and _is_name(action, domain)]
@@ -42,6 +42,8 @@ def understand(sentences: Sequence[str], predicted: Actions, domain: Domain) -> 
         names = [Mention(*action, span.start, span.stop) for action, span in spans if span]
         mentions = asserted(sentence, without_overlaps([*shapes.facts(sentence), *names]))
         values += [Action(mention.key, mention.value) for mention in mentions]
+    if domain.name == "navigate" and not any(key in ("poi", "address") for key, _ in values):
+        values += [Action("poi", name) for sentence in sentences for name in proper_names(sentence)][:1]
     acts = acts_in("\n".join(sentences), domain.name)
     acts = acts or tuple(action for action in predicted if _is_plausible_act(action, sentences, domain))
     return tuple(dict.fromkeys([*values, *acts]))

@@ -17,6 +17,8 @@ from ivcds.domains.navigate import of_type
 from ivcds.simulation.assistants.base import Assistant, Prompt, Reply
 from ivcds.values import tokens
 
+_AGENDA = re.compile(r"\b((?:discuss|go over|onboard|sign) .+?)(?= (?:on|at|in|with|for|today|tomorrow)\b|[.,?]|$)")
+
 Fault = Literal["wrong_value", "mishear", "not_understood", "refuse"]
 
 
@@ -39,13 +41,12 @@ class RulesAssistant(Assistant):
 
     def answer(self, prompt: Prompt) -> Answer:
         said = [message["content"] for message in prompt["messages"] if message["role"] == "user"]
-        replies = [message["content"] for message in prompt["messages"] if message["role"] != "user"]
         domain = _domain(said[0], prompt["knowledge_base"])
         rows = rows_of(domain, prompt["knowledge_base"])
         goal = _understand(said, domain, rows)
         for key in domain.required(goal):
             # If asking didn't help with a name, it is one that the knowledge base lacks.
-            asked = domain.questions.get(key) in replies and "reminder" not in goal.requests
+            asked = len(said) > 1 and "reminder" not in goal.requests
             if key not in dict(goal.constraints) and not asked:
                 return Answer(domain.questions[key])
             if key not in dict(goal.constraints):
@@ -92,6 +93,9 @@ def _calendar_names(text: str, mentions: list[Mention], *, new: bool, settled: b
     if not any(each.key == "party" for each in mentions) and (party := re.search(r"\bwith (?:my |the )?(\w+)", text)):
         names["party"] = party[1]
         mentions = [*mentions, Mention("party", party[1], *party.span())]
+    if new and (agenda := _AGENDA.search(text)):
+        names["agenda"] = agenda[1]
+        mentions = [*mentions, Mention("agenda", agenda[1], *agenda.span())]
     if not settled and (new or not any(each.key == "event" for each in mentions)):
         names["event"] = _content(text, [each for each in mentions if each.key != "event"])
     return names

@@ -68,7 +68,7 @@ def judge_reminder(
     if calls is not None:
         for deed in deeds(calls)[-1:]:
             given, wrong = _details(deed, wanted, vocabulary)
-            if given >= wanted.keys() and not wrong:
+            if given >= wanted.keys() - {"agenda"} and not wrong:
                 return Verdict(Reason.SERVED, f"It set a reminder for {summary}.", verified=True)
         return Verdict(Reason.WRONG_CALL, f"No tool call set a reminder for {summary}.")
     # Only the last claim counts, since the driver may have corrected an earlier one.

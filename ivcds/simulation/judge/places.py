@@ -37,12 +37,15 @@ class _Offer:
             self.read_out = True
             return
         about = set(self.places) or self.related or set(range(len(self.ledger.rows)))
+        pinned = bool(self.places)  # to a named place, whose address another place's would be a wrong value for
         options: list[int] = []
         recommended: list[int] = []
         for sentence, mentions in read:
             about = about | self.related if _ANOTHER.search(plain(sentence)) else about
             named = self.named([mention for mention in mentions if mention.key == "poi"], about)
-            located = [number for number in self.named(mentions, about) if number in about]
+            within = about if pinned else about | self.related
+            located = [number for number in self.named(mentions, about) if number in within]
+            pinned |= bool(named)
             about = {*named, *located} or about
             self.ledger.enter(exchange, sentence, mentions, about)
             options += named or located
