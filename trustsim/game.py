@@ -22,6 +22,8 @@ RATINGS = np.arange(1, 6)
 REACTIONS = ("help", "suggestion", "points", "difficulty", "seconds")
 HELP, SUGGESTION, POINTS, DIFFICULTY, SECONDS = range(len(REACTIONS))
 
+_POOLING_USERS = 30
+
 
 @dataclass(frozen=True)
 class Games:
@@ -106,8 +108,12 @@ class Game(Record):
 
 
 def typical(values: np.ndarray, acts: np.ndarray) -> np.ndarray:
-    """A mean for each step plus one for each act: from (step, kind, user) to (step, kind, act)."""
-    by_step = values.mean(axis=2, keepdims=True)
+    """The mean at each step under each act: from (step, kind, user) to (step, kind, act).
+
+    Few users share a step and an act, so their mean is drawn toward what the act does at all steps.
+    """
+    centre, spread = values.mean(axis=2, keepdims=True), values.std(axis=2, keepdims=True)
     given = acts[..., None] == np.arange(len(ACTS))
-    by_act = np.einsum("sku,sua->ka", values - by_step, given) / np.maximum(given.sum(axis=(0, 1)), 1)
-    return by_step + by_act
+    totals, users = (values - centre) @ given, given.sum(axis=1, keepdims=True)
+    at_all_steps = spread * totals.sum(axis=0) / np.maximum((spread * users).sum(axis=0), 1e-9)
+    return centre + (totals + _POOLING_USERS * at_all_steps) / (users + _POOLING_USERS)

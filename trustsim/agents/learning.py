@@ -54,6 +54,7 @@ class Training:
             scored.append((policy, score(self.model.num_timesteps, policy)))
 
         self.model.learn(self._learner.steps, _Every(self._learner.steps / CHECKS, check))
+        check()
         return max(scored, key=lambda pair: pair[1])
 
     def policy(self) -> Policy:
@@ -79,10 +80,6 @@ class _Every(BaseCallback):
             self._last = self.num_timesteps
             self._action()
         return True
-
-    def _on_training_end(self) -> None:
-        if self.num_timesteps > self._last:
-            self._action()
 
 
 class _Batch(VecEnv):

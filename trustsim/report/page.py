@@ -15,6 +15,7 @@ class Section:
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     figures: Mapping[str, str] = field(default_factory=dict)  # From caption to picture.
+    in_terminal: Sequence[str] = ()  # The columns to print, where all would not fit.
 
 
 def publish(run: Run, title: str, about: str, sections: Sequence[Section], notices: Sequence[str] = ()) -> None:
@@ -26,7 +27,9 @@ def publish(run: Run, title: str, about: str, sections: Sequence[Section], notic
         if section.rows:
             run.log_table(section.title, section.header, section.rows)
             console.print(f"\n{section.title}", style="bold")
-            print_table(section.header, section.rows)
+            columns = [section.header.index(name) for name in section.in_terminal or section.header]
+            header, *rows = ([row[column] for column in columns] for row in (section.header, *section.rows))
+            print_table(header, rows)
     for notice in notices:
         warn(notice)
     console.print(f"Report: {path}")

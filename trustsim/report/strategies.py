@@ -13,7 +13,7 @@ from trustsim.report.page import Section
 
 _STEPS = np.arange(1, STEPS + 1)
 _ACT_COLOURS = ("#cccccc", *COLOURS[1:4])
-_DECIMALS = {"trust": 2, "points": 1, "seconds": 1, "reward": 2}
+_DECIMALS = {"trust": 3, "points": 1, "seconds": 1, "reward": 2}
 
 
 def metrics(comparison: Comparison) -> dict[str, float]:
@@ -107,7 +107,8 @@ def _gains(comparison: Comparison) -> list[Section]:
         for name in comparison.outcomes
     ]
     note = "The row's reward less the column's, for the same users with the same luck, with 95 % intervals as above."
-    return [Section("Differences in reward", note, ["strategy", *rivals], rows)]
+    closest = ["strategy", comparison.best_fixed, "adaptive"]
+    return [Section("Differences in reward", note, ["strategy", *rivals], rows, in_terminal=closest)]
 
 
 def _acts(outcomes: Mapping[str, Outcome]) -> Section:
