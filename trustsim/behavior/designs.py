@@ -20,7 +20,7 @@ from trustsim.behavior.history import (
     USUAL,
 )
 from trustsim.behavior.regression import Design
-from trustsim.game import DIFFICULTY, POINTS, RATINGS, SECONDS, Game
+from trustsim.game import DIFFICULTY, HELP, POINTS, RATINGS, SECONDS, Game
 
 NEVER = -60.0  # Log-odds of a score that a step does not offer.
 DURATION_PARTS = 2
@@ -34,6 +34,9 @@ def request(habits: int, reaction: int) -> Design:
     design.add(asks, STEP, 0.4)
     design.tie(asks[:, None] * np.linspace(-1, 1, STEP.stop - STEP.start), STEP, 0.6, by_habit=True)
     _add_context(design, asks, reaction, 0.5)
+    if reaction == HELP:
+        # So few ask for help that having asked says far more than any other reaction's past does.
+        design.add(asks, _rows(USUAL, [HELP]), 6)
     return design
 
 

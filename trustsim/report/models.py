@@ -110,8 +110,8 @@ def _distributions(real: Games, simulated: Games) -> dict[str, str]:
     def draw(row: Any) -> None:
         made = per_game(simulated)
         for axes, (name, actual) in zip(row, per_game(real).items(), strict=True):
-            axes.ecdf(actual, label="real", compress=True)
-            axes.ecdf(made[name], label="simulated", compress=True)
+            for label, values in (("real", actual), ("simulated", made[name])):
+                axes.ecdf(*np.unique(values, return_counts=True), label=label)
             axes.set_xlabel(name)
         row[0].set_ylabel("share of users at or below")
         row[0].legend(loc="lower right")
