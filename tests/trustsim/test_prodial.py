@@ -1,11 +1,15 @@
 """What the docs claim of the real corpus."""
 
+import pandas as pd
 import pytest
 
+from ivcds.runtime.downloads import fetch
 from trustsim.behavior import CellSettings
+from trustsim.corpus import PRODIAL
 from trustsim.fit import Recipe
 from trustsim.measures import descriptives
 from trustsim.realism import held_out
+from trustsim.study import Study
 from trustsim.table2 import METHODS, table2
 
 
@@ -15,6 +19,14 @@ def test_the_shipped_fit_is_the_default_fit_of_the_corpus(prodial, shipped):
     assert fit.trust.weights == pytest.approx(shipped.trust.weights, abs=1e-3)
     fresh, stored = (each.behavior.probabilities(each.game, prodial.games) for each in (fit, shipped))
     assert abs(fresh - stored).mean() < 2e-3
+
+
+def test_the_corpus_saved_by_a_spreadsheet_gives_the_same_fit(prodial, tmp_path):
+    table = pd.read_csv(fetch(PRODIAL), keep_default_na=False)
+    text = table.to_csv(sep=";", decimal=",", float_format="%.15g", index=False, lineterminator="\n\n")
+    (tmp_path / "copy.csv").write_text(f"ProDial\n{text.lower()}", encoding="utf-8-sig")
+    fits = [Recipe().fit(study) for study in (prodial, Study.read(tmp_path / "copy.csv"))]
+    assert fits[0].model_dump(exclude={"source"}) == fits[1].model_dump(exclude={"source"})
 
 
 def test_table_2_is_reproduced(prodial):

@@ -46,7 +46,7 @@ class Training:
         self.model.set_logger(Logger(None, []))
 
     def run(self, score: Callable[[int, Policy], float]) -> tuple[Policy, float]:
-        """Calls `score(steps so far, policy)` now and then, and returns the policy that scored best."""
+        """Calls `score(steps so far, policy)` now and then, and returns the last of the policies that scored best."""
         scored: list[tuple[Policy, float]] = []
 
         def check() -> None:
@@ -55,7 +55,7 @@ class Training:
 
         self.model.learn(self._learner.steps, _Every(self._learner.steps / CHECKS, check))
         check()
-        return max(scored, key=lambda pair: pair[1])
+        return max(reversed(scored), key=lambda pair: pair[1])
 
     def policy(self) -> Policy:
         """The network that chooses acts, with the scaling of observations folded into its first layer."""
