@@ -65,7 +65,7 @@ class Token(NamedTuple):
     end: int
 
 
-_WORD = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:[.:]\d+)?|[^\W\d_]+(?:['\u2019][^\W\d_]+)*|[°&]")
+_WORD = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:[.:]\d+)?|[^\W\d_]+(?:['\u2019\u0300-\u036f]+[^\W\d_]+)*|[°&]")
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
 _ORDINALS = """zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth

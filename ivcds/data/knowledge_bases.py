@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,9 @@ def checked_rows(
         raise UserError(f"{source}: {len(placed):,} rows, over the limit of {MAX_ROWS:,}")
     ours = {_key(name): name for name in COLUMNS if name not in columns}
     ours |= {_key(theirs): name for name, theirs in columns.items()}
+    dates = _numeric_dates(
+        [str(value) for _, row in placed for name, value in row.items() if ours.get(_key(name)) == "date"]
+    )
     rows: list[dict[str, Any]] = []
     weeks: dict[str, dict[str, Any]] = {}
     for place, given in placed:
@@ -49,6 +54,10 @@ def checked_rows(
                 f"{place}: has no poi, event or location. Its columns are {', '.join(given)[:200]}; "
                 "map them to ours, as in columns={poi:name,poi_type:category}"
             )
+        if not any(canonical(cell(row, domain.subject)) for domain in DOMAINS.values()):
+            raise UserError(f"{place}: its poi, event or location is not a name")
+        if cell(row, "date"):
+            row["date"] = dates.get(row["date"], row["date"])
         if rows_of(NAVIGATE, [row]) and cell(row, "distance"):
             row["distance"] = _distance(row["distance"], columns.get("distance", ""), place)
         if rows_of(SCHEDULE, [row]):
@@ -107,10 +116,20 @@ def _distance(text: str, column: str, place: str) -> str:
     return f"{text} {unit}{'' if unit == 'km' else 's'}" if unit and re.fullmatch(r"[\d.]+", text) else text
 
 
+def _numeric_dates(cells: list[str]) -> dict[str, str]:
+    """Dates such as 15/01/2027 in ISO form, if only one order of day and month fits them all."""
+    numeric = {text.strip() for text in cells if re.fullmatch(r"\d\d?[/.-]\d\d?[/.-]\d{4}", text.strip())}
+    readings = []
+    for order in ("%d/%m/%Y", "%m/%d/%Y"):
+        with suppress(ValueError):
+            readings.append({text: str(date.strptime(re.sub(r"[.-]", "/", text), order)) for text in numeric})
+    return readings[0] if readings and readings[0] == readings[-1] else {}
+
+
 def _check_event(row: dict[str, Any], place: str) -> None:
-    date, time = cell(row, "date"), cell(row, "time")
-    if date and not date_parts(date):
-        raise UserError(f"{place}, date: {date!r} is unclear; write it as 2027-01-31, January 31 or Friday")
+    day, time = cell(row, "date"), cell(row, "time")
+    if day and not date_parts(day):
+        raise UserError(f"{place}, date: {day!r} is unclear; write it as 2027-01-31, January 31 or Friday")
     if time and not re.match(r"\d\d?(?::\d\d|[ap]m)", canonical(time)):
         raise UserError(f"{place}, time: {time!r} is unclear; write it as 5pm or 17:00")
 

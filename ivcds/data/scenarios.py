@@ -57,8 +57,8 @@ def read_scenarios(path: Path, shared_rows: Sequence[dict[str, Any]]) -> list[tu
         name = entry.id or f"scenario-{number}"
         if name in found:
             raise UserError(f"{place}: the id '{name}' is used by an earlier scenario")
-        requests = [("request", key) for key in entry.goal.requests]
-        goal = goal_of(Action(*pair) for pair in [*entry.goal.constraints, *requests])
+        requests = [Action("request", key.lower()) for key in entry.goal.requests]
+        goal = goal_of([*(Action(key.lower(), value) for key, value in entry.goal.constraints), *requests])
         try:
             require_domain(goal)
         except UserError as error:

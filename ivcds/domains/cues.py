@@ -64,14 +64,18 @@ _ASKS_WITHOUT_MARK = re.compile(
 )
 _CLOSING = re.compile(r"\b(?:anything|something|what) else\b|\bany other\b|(?:can|may) i (?:help|assist|do for)")
 _NOT = r"(?:not|cannot|cant|couldnt|dont|doesnt|didnt|wont|isnt|arent|wasnt|shouldnt|havent|hasnt|unable to|failed to)"
-NEGATION = re.compile(rf"\b(?:{_NOT}|no|never|nor|neither|without|none|nothing|unlikely|avoid\w*|free of)\b")
+NEGATION = re.compile(
+    rf"\b(?:{_NOT}|no|never|nor|neither|without|none|nothing|unlikely|avoid\w*|free of"
+    r"|rather than|instead of|(?:little|low) chance)\b"
+)
 _NO_MATCH = re.compile(
     rf"\b{_NOT}(?: \w+){{0,3}}? (?:find|found|see|have|locate|show|listed|available|any|cover|know of|exist|appear)\b"
     rf"|\b{_NOT} (?:\w+ )?(?:in|on) (?:your|my|the|our) (?:calendar|schedule|data|list|record|system|knowledge)"
     r"|\b(?:there (?:is|are|were|seems? to be)|theres|have|found|see|shows?|has) (?:no|none|nothing)\b"
     r"(?! (?:\w+ )?(?:traffic|problem|delay))"
     r"|^(?:(?:sorry|unfortunately),? )?(?:no (?!problem|traffic|worries)\w|nothing\b)"
-    r"|\bno (?:such|match|result|data|info|record|forecast|entry)|\bunavailable\b|\bthere (?:isnt|arent|is not) an?\b"
+    r"|\bno (?:such|match|result|data|info|record|forecast|entry)|\bunavailable\b|\bup nothing\b"
+    r"|\bi only (?:have|know)\b|\bthere (?:isnt|arent|is not) an?\b"
 )
 _NOT_UNDERSTOOD = re.compile(
     rf"\b{_NOT}(?: \w+)? (?:understand|understood|catch|follow|hear|get that|sure what)"
@@ -80,16 +84,17 @@ _NOT_UNDERSTOOD = re.compile(
 _DEED = r"(?:route|navigat\w+|directions?|gps|remind\w*|calendar|screen|map|guidance|destination|course)"
 _DOING = (
     r"(?:set|setting|sent|send|sending|start\w*|added|adding|creat\w+|sav\w+|updat\w+|put|plott\w+|here|heres|made|load\w+"
-    r"|display\w*|show\w*|highlight\w+|picked|select\w+|mapp\w+|calculat\w+|begin\w*)"
+    r"|display\w*|show\w*|highlight\w+|picked|select\w+|mapp\w+|calculat\w+|beg[iu]n\w*|launch\w+|getting|active)"
 )
 _DONE = re.compile(
     rf"\b{_DOING}\b.*\b{_DEED}|\b{_DEED}\b.*\b(?:{_DOING}|ready|on your)\b|\b(?:navigating|routing|directing|guiding)\b"
-    r"|\b(?:heading|were going|were on y?our way|were on the way|taking you|turn (?:left|right))\b"
+    r"|\b(?:heading|driving to|off we go|were going|were on y?our way|were on the way|taking you|turn (?:left|right))\b"
     r"|\b(?:quickest|fastest|shortest|best|current) (?:\w+ )?route\b|\b(?:on|follow) (?:your|the) (?:screen|map|gps)"
     r"|\b(?:booked|scheduling|done|added|saved)\b"
     r"|\b(?:ill|will|lets) (?:\w+ )?(?:remind|navigate|direct|take you|guide|route|schedule|be reminded|go|head)\b"
     r"|\b(?:all|is|been|are|youre) (?:now )?set\b(?! for| to)|^set\b|\b(?:ive|i have|i|been|now) (?:\w+ )?scheduled\b"
 )
+_BOOKED = re.compile(r"\b(?:set for|scheduled|noted|confirmed|put|entered|[io]n your (?:calendar|schedule))\b")
 _CONDITIONAL = re.compile(r"\b(?:if you|i can|i could|you can|want me|like me)\b")
 _OFFER = re.compile(
     r"\b(?:would you like|do you want|want me|shall|should i|can i|may i|did you mean|right|correct|ok)"
@@ -105,8 +110,8 @@ _SENTENCE_END = re.compile(r"\n+|(?:(?<=[!?;])|(?<=\.)(?<!\b\w\.)(?<!\b[DM]r\.)(
 _OTHER_ENDS = re.compile(
     r"(?<=\w{3})[,:] (?=(?:do you|would you|shall i|should i|can i|is (?:it|that) ok))|"
     r"(?<=\b[apAP]\.[mM]\.)\s+(?=[A-Z](?![a-z]+day))"
-    r"|(?<=\b[SD][tr]\.)\s+(?=(?:It|The|There|Would|Do|Shall|I|On)\b)"
 )
+_STREET_END = re.compile(r"(\d+ (?:\w+ ){1,3}(?:St|Dr)\.) (?=[A-Z])")
 _LIST_MARK = re.compile(r"^[ \t>#]*(?:[-*+•]|\d\d?[.)])\s+", re.MULTILINE)
 
 
@@ -117,7 +122,7 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def sentences(text: str) -> tuple[str, ...]:
-    parts = _SENTENCE_END.split(_OTHER_ENDS.sub("\n", _LIST_MARK.sub("", text)))
+    parts = _SENTENCE_END.split(_OTHER_ENDS.sub("\n", _STREET_END.sub("\\1\n", _LIST_MARK.sub("", text))))
     return tuple(part.strip() for part in parts if re.search(r"\w", part))
 
 
@@ -190,6 +195,13 @@ def claims_deed(sentence: str) -> bool:
     found = _DONE.search(words)
     refused = found and re.search(rf"\b(?:{_NOT}|no (?:route|reminder|direction))", words[: found.end()])
     return bool(found) and not refused and not _CONDITIONAL.search(words) and not is_question(sentence)
+
+
+def claims_reminder(sentence: str) -> bool:
+    """After a request for a reminder, "it is scheduled for Friday" is a claim too."""
+    words = plain(sentence)
+    hedged = NEGATION.search(words) or _CONDITIONAL.search(words) or is_question(sentence)
+    return claims_deed(sentence) or (bool(_BOOKED.search(words)) and not hedged)
 
 
 def _question(words: str, domain: str) -> list[Action]:

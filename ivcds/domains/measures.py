@@ -11,6 +11,7 @@ from ivcds.values import canonical, same_name
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october")
 MONTHS += ("november", "december")
+MONTH = "|".join([*MONTHS, "jan", "mar", "jun", "jul"])  # these four are names too, so `values` doesn't respell them
 
 CLEAR, LIGHT, MODERATE, HEAVY, BLOCKED, COLLISION = range(6)
 # Patterns here are matched against canonical text: lower case, singular, and "road" spelt "rd".
@@ -107,12 +108,12 @@ def date_parts(text: str) -> dict[str, str]:
     if iso := re.match(r"(\d{4}) (\d\d?) (\d\d?)\b", spoken):
         year, month, day = map(int, iso.groups())
         if year and 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]:
-            return {"weekday": DAYS[date(year, month, day).weekday()], "month": MONTHS[month - 1], "day": str(day)}
-    if re.fullmatch(r"\d+ \d+(?: \d+)?", spoken):
+            return {"weekday": DAYS[date(year, month, day).weekday()], "month": MONTHS[month - 1][:3], "day": str(day)}
+    if re.fullmatch(r"\d+(?:[ .]\d+){1,2}", spoken):
         return {}  # 01/02 could be either month, so it only equals itself
     patterns = {
         "weekday": rf"\b({'|'.join(DAYS)})\b",
-        "month": rf"\b({'|'.join(MONTHS)})\b",
+        "month": rf"\b(?=(?:{MONTH})\b)(\w{{3}})",
         "day": r"\b0?(\d\d?)(?:st|nd|rd|th)?\b(?! (?:day|week|hour))",
         "relative": r"\b(today|tomorrow)\b",
     }

@@ -11,7 +11,17 @@ from typing import NamedTuple
 from ivcds.domains.base import Rows, cell
 from ivcds.domains.carriers import CARRIERS
 from ivcds.domains.cues import NEGATION, plain
-from ivcds.domains.measures import BLOCKED, COLLISION, CONDITIONS, DAYS, MILES_PER, MONTHS, TRAFFIC, traffic_level
+from ivcds.domains.measures import (
+    BLOCKED,
+    COLLISION,
+    CONDITIONS,
+    DAYS,
+    MILES_PER,
+    MONTH,
+    MONTHS,
+    TRAFFIC,
+    traffic_level,
+)
 from ivcds.values import canonical, squash, tokens
 
 
@@ -23,7 +33,7 @@ class Mention(NamedTuple):
 
 
 # The shapes are matched against canonical text: lower case, singular, digits for numbers, "st" for "street".
-_DAY, _MONTH, _NTH = f"(?:{'|'.join(DAYS)})", f"(?:{'|'.join(MONTHS)})", r"\d\d?(?:st|nd|rd|th)"
+_DAY, _MONTH, _NTH = f"(?:{'|'.join(DAYS)})", f"(?:{MONTH})", r"\d\d?(?:st|nd|rd|th)"
 _LENGTH = rf"(?:\d+(?:\.\d+)?|half a|a) (?:{'|'.join(MILES_PER)})"
 _LEVEL = "|".join(pattern for level, pattern in TRAFFIC.items() if level < BLOCKED)
 _STREET_WORD = r"(?!(?:\d+|mile|km|minute|min|the|on|in|at|of|is|a|to|and|or|with|you|your|that|other|more)\b)[\w.]+"
@@ -40,7 +50,7 @@ _PERIOD = (
 _FAMILY = "mother|father|sister|brother|aunt|uncle|wife|husband|son|daughter|boss|friend|hr|management|vice president"
 _CONDITION = "|".join(condition.pattern for condition in CONDITIONS.values())
 _SCHEDULE = {
-    "time": r"\d\d?(?::\d\d)?[ap]m|\d\d?:\d\d",
+    "time": r"\d\d?(?::\d\d)?[ap]m|\d\d?:\d\d|(?<= at )(?:1[0-2]|[2-9])",
     "date": _DATE,
     "room": r"(?:conference )?room \d+|\d{2,} conference room(?! \d)",
     "party": rf"{_FAMILY}|(?!the |your |my )\w+ team",
@@ -84,10 +94,13 @@ _COMMON |= set(canonical("restaurant station store farmers appointment activity 
 _PERSON = re.compile(r"(?:\b[Ww]ith (?:(?:your|my|the) )?\**|\b(?=\w+ will (?:be|attend|join)))([A-Z][^\W\d_]+)\b")
 # A denial reaches to the end of its clause. "No traffic" and "no problem" deny nothing else.
 _CLAUSE = re.compile(
-    r"[,;:!?()\u2013\u2014]|\. |\b(?:but|however|though|although|instead|just|only|so|except|because)\b|^no (?=it|the)"
-    r"|\band (?=it|there|the|you|i\b)|\b(?:no|any|without|heavy) (?:traffic|problem|worries)|\bforget\b| - "
+    r"[,;:!?()\u2013\u2014]|\. |\b(?:but|however|though|although|instead(?! of)|why not|just|only|so|except|because)\b"
+    r"|^no (?=it|the)|\bforget\b| - "
+    r"|\band (?=it|there|the|you|i\b)|\b(?:no|any|without|heavy) (?:traffic|problem|worries)"
 )
-_DENIED_AFTER = re.compile(r"(?:(?:is|are|will|does) not|isnt|arent|wont|is unlikely)\b(?! far| too)")
+_DENIED_AFTER = re.compile(
+    r"(?:(?:is|are|will|does) not|isnt|arent|wont|is unlikely|closer|farther|further)\b(?! far| too)"
+)
 _NOT_NAMES = {
     *CARRIERS,
     "ive",
@@ -172,8 +185,10 @@ def asserted(sentence: str, mentions: Iterable[Mention]) -> list[Mention]:
         continues = previous and previous.key == mention.key and sentence[previous.end : mention.start] == ", "
         if mention.key == "traffic_info" and (traffic_level(mention.value) or 0) >= BLOCKED:
             clause = clause.replace("avoid", "")  # "to avoid the road block" says that there is one
+        if previous and re.match(r"\W*(?:it will|itll|it is|its)\b", plain(sentence[previous.end : mention.start])):
+            clause = plain(sentence[previous.end : mention.start])  # a transcript with no punctuation
         denied = (bool(continues) and denied) or bool(NEGATION.search(clause) or _DENIED_AFTER.match(plain(after)))
-        if not denied and not clause.endswith(("within", "in a", "less than", "under")):
+        if not denied and not clause.endswith(("within", "in a", "than", "unlike", "under")):
             kept.append(mention)
         previous = mention
     return kept
@@ -181,7 +196,7 @@ def asserted(sentence: str, mentions: Iterable[Mention]) -> list[Mention]:
 
 def proper_names(text: str) -> list[str]:
     """Runs of capitalised words, inside a sentence or as its subject: names with no knowledge base to confirm them."""
-    name = r"[A-Z][\w'\u2019&-]*(?:\.? [A-Z][\w'\u2019&-]*)*"
+    name = r"[A-Z][\w'\u2019&-]*(?:\.? (?:& |and )?[A-Z][\w'\u2019&-]*)*"
     runs = re.findall(rf"(?<=[\w,:] ){name}|^(?:[A-Z]\.)*{name}(?= is | has )", re.sub(r'[*_"]', "", text))
     return [run for run in runs if not {*canonical(run).split()} <= _NOT_NAMES]
 
@@ -229,4 +244,6 @@ def _plausible(key: str, text: str, start: int, end: int) -> bool:
         return not re.fullmatch(r"(?:the )?(?:first|second|third)", value, re.IGNORECASE) or bool(
             re.search(r"\b(?:on|for|is|date:?) \W*$", text[max(start - 12, 0) : start], re.IGNORECASE)
         )
+    if key == "weather_attribute":
+        return not re.search(r"\b(?:stay|keep|dress|just to be) $", text[max(start - 12, 0) : start], re.IGNORECASE)
     return not (key == "temperature" and text[end : end + 1] == "%")

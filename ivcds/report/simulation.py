@@ -122,7 +122,7 @@ def _draw(axes: Any, kinds: Mapping[str, Sequence[Dialogue]], dialogues: Sequenc
     rates = {name: summary.success_rate(group) for name, group in kinds.items()}
     names = sorted(rates, key=lambda name: -rates[name].value)
     spread = [[abs(getattr(rates[name], end) - rates[name].value) for name in names] for end in ("low", "high")]
-    axes[0].barh(names, [rates[name].value for name in names], xerr=spread, ecolor=COLOURS[6], height=0.65)
+    axes[0].barh(names, [rates[name].value for name in names], xerr=spread, color=COLOURS[5], height=0.65)
     axes[0].set(xlim=(0, 100), xlabel="Success, %")
     reasons = Counter(outcome.reason for outcome in map(outcome_of, dialogues) if not outcome.success).most_common()
     if not reasons:

@@ -9,7 +9,7 @@ from typing import Self
 
 from ivcds.dialogue import Action, Actions, Goal, Stop, Turn, Utterance
 from ivcds.domains import require_domain
-from ivcds.domains.base import THANKS, actions_of, goal_of
+from ivcds.domains.base import DONE, THANKS, actions_of, goal_of
 from ivcds.domains.cues import own_sentences
 from ivcds.models.interface import Decoding, Hardware
 from ivcds.models.storage import Card, Trained, load_model
@@ -54,9 +54,12 @@ class Conversation:
         self.wordings: set[str] = set()
         self.done = False
 
-    def reply(self, text: str) -> DriverTurn:
-        """The driver's answer to the assistant's words. The first call opens the conversation, whatever it is given."""
-        return self.driver.reply_all([(self, text)])[0]
+    def reply(self, text: str, *, acted: bool = False) -> DriverTurn:
+        """The driver's answer to the assistant's words. The first call opens the conversation, whatever it is given.
+
+        `acted` says that the assistant set a route or a reminder, which a driver would see on the car's screen.
+        """
+        return self.driver.reply_all([(self, text, acted)])[0]
 
     @property
     def said(self) -> list[str]:
@@ -69,6 +72,7 @@ class _Step:
 
     conversation: Conversation
     text: str
+    acted: bool
     read: list[Utterance] = field(default_factory=list)  # the reply's passages, with the model's labels
     understood: Actions = ()
     move: Move = field(default_factory=lambda: Move(()))
@@ -94,9 +98,9 @@ class Driver:
         """A conversation for a goal, or for a profile such as `[("poi_type", "bakery"), ("request", "address")]`."""
         return Conversation(self, goal if isinstance(goal, Goal) else goal_of(Action(*each) for each in goal), seed)
 
-    def reply_all(self, replies: Sequence[tuple[Conversation, str]]) -> list[DriverTurn]:
+    def reply_all(self, replies: Sequence[tuple[Conversation, str, bool]]) -> list[DriverTurn]:
         """A turn of each of many conversations, with the model's work in batches."""
-        if any(conversation.done for conversation, _ in replies):
+        if any(conversation.done for conversation, *_ in replies):
             raise UserError("the driver has left this conversation; start another")
         steps = [_Step(*reply) for reply in replies]
         self._understand([step for step in steps if step.conversation.turns])
@@ -120,6 +124,7 @@ class Driver:
             step.read = [Utterance(text=text, actions=next(predictions).actions) for text in texts]
             predicted = tuple(action for passage in step.read for action in passage.actions or ())
             step.understood = understand(sentences, predicted, step.conversation.domain)
+            step.understood += (DONE,) if step.acted and DONE not in step.understood else ()
 
     def _word(self, steps: list[_Step], decoding: Decoding, tries: int) -> None:
         requests = []

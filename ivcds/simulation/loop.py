@@ -10,6 +10,7 @@ from typing import Any
 from ivcds.dialogue import Dialogue, Stop
 from ivcds.simulation.assistants.base import Assistant, BadReply, Message, Prompt, Reply
 from ivcds.simulation.driver import Conversation, Driver, DriverTurn
+from ivcds.simulation.judge.calls import deeds
 from ivcds.simulation.record import Episode, record
 from ivcds.simulation.scenarios import Case
 
@@ -47,7 +48,9 @@ def converse(driver: Driver, assistant: Assistant, trials: Sequence[Trial], save
 class _Loop:
     def __init__(self, driver: Driver, assistant: Assistant, save: Callable[[Dialogue], object]) -> None:
         self.driver, self.assistant, self.save = driver, assistant, save
-        self.for_driver: asyncio.Queue[tuple[Conversation, str, asyncio.Future[DriverTurn]]] = asyncio.Queue()
+        self.for_driver: asyncio.Queue[tuple[tuple[Conversation, str, bool], asyncio.Future[DriverTurn]]] = (
+            asyncio.Queue()
+        )
         # The oldest conversation goes first, so that with a slow assistant they finish one by one, not all at the end.
         self.for_assistant: asyncio.PriorityQueue[tuple[int, Episode, Prompt, asyncio.Future[Reply]]]
         self.for_assistant = asyncio.PriorityQueue()
@@ -71,9 +74,9 @@ class _Loop:
         age, scenario = next(self.ages), trial.case.scenario
         conversation, episode = self.driver.start(scenario.goal, trial.seed), Episode()
         messages: list[Message] = []
-        heard = ""
+        heard, acted = "", False
         while True:
-            self.for_driver.put_nowait((conversation, heard, turn := _future()))
+            self.for_driver.put_nowait(((conversation, heard, acted), turn := _future()))
             said: DriverTurn = await turn
             episode.plain_turns += said.plain
             if said.stop:
@@ -87,7 +90,7 @@ class _Loop:
             except BadReply as error:
                 episode.stop, episode.error = Stop.ERROR, str(error)[:300].encode(errors="replace").decode()
                 break
-            heard = reply.text
+            heard, acted = reply.text, bool(deeds(reply.actions or ()))
             messages = [*messages, Message(role="assistant", content=heard)]
             if reply.actions is not None:
                 episode.calls = [*(episode.calls or ()), *reply.actions]
@@ -103,8 +106,8 @@ class _Loop:
                     break
             batch += [self.for_driver.get_nowait() for _ in range(self.for_driver.qsize())]
             # In a thread, so that replies keep arriving while the model works.
-            turns = await asyncio.to_thread(self.driver.reply_all, [(each, text) for each, text, _ in batch])
-            for (_, _, future), turn in zip(batch, turns, strict=True):
+            turns = await asyncio.to_thread(self.driver.reply_all, [reply for reply, _ in batch])
+            for (_, future), turn in zip(batch, turns, strict=True):
                 if not future.cancelled():
                     future.set_result(turn)
 

@@ -103,8 +103,8 @@ class GoalState:
         """Mark the needs that a reply meets, and say whether there were any."""
         news = {key for key, value in values if key == "poi" or not self._is_own(Action(key, value))}
         news |= {"poi"} if "address" in news or (news and "poi" in self.wanted) else set()
-        if DONE in understood:
-            news |= set(DEEDS)
+        if DONE in understood:  # not before it was asked for: it may have been something else that was done
+            news |= {deed for deed in DEEDS if Action("request", deed) in self.said}
         if self.domain.name == "weather" and not self._covers_days(values, text):
             news = set()
         met = news & {*self.needs} - self.met

@@ -5,12 +5,17 @@ from collections.abc import Sequence
 
 from ivcds.dialogue import Action, Actions
 from ivcds.domains.base import CHOOSE, DONE, NO_MATCH, OFFER, Domain
-from ivcds.domains.cues import NEGATION, acts_in, is_question, plain
+from ivcds.domains.cues import NEGATION, acts_in, claims_reminder, is_question, plain
 from ivcds.domains.mentions import FACTS, Mention, Vocabulary, asserted, proper_names, without_overlaps
 from ivcds.values import locate
 
 _PASSAGE_CHARACTERS = 240  # about the longest reply that the model was trained on
 _MOST_PASSAGES = 4
+# A number and a capitalised name, either way round: "at 60 Lynda Brooks", "Address: Hauptstraße 12".
+_STREET = re.compile(
+    r"(?:\b(?:at|on|address is) |[:,] )((?:\d+\w? (?!Mile|[AP]M|K[Mm])|(?=[A-Z]\w+(?: \w+)? \d+(?:[.,]|$)))"
+    r"[A-Z]\w+(?: [A-Z\d]\w*)*)"
+)
 _OPEN_ENDED = ("party", "room", "traffic_info")  # keys with a shape, whose values don't all have it
 
 
@@ -42,9 +47,15 @@ def understand(sentences: Sequence[str], predicted: Actions, domain: Domain) -> 
         names = [Mention(*action, span.start, span.stop) for action, span in spans if span]
         mentions = asserted(sentence, without_overlaps([*shapes.facts(sentence), *names]))
         values += [Action(mention.key, mention.value) for mention in mentions]
+    if domain.name == "navigate" and "address" not in dict(values):
+        found = (
+            _STREET.search(sentence.replace("*", "")) for sentence in sentences if not NEGATION.search(plain(sentence))
+        )
+        values += [Action("address", street[1]) for street in found if street]
     if domain.name == "navigate" and not any(key in ("poi", "address") for key, _ in values):
         values += [Action("poi", name) for sentence in sentences for name in proper_names(sentence)][:1]
     acts = acts_in("\n".join(sentences), domain.name)
+    acts += (DONE,) if domain.name == "schedule" and any(map(claims_reminder, sentences)) else ()
     acts = acts or tuple(action for action in predicted if _is_plausible_act(action, sentences, domain))
     return tuple(dict.fromkeys([*values, *acts]))
 

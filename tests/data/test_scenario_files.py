@@ -32,6 +32,11 @@ def test_json_may_hold_several_tables(file):
     assert read_knowledge_base(path, {}) == [CRUMB, {"event": "chess", "time": "17:00"}]
 
 
+def test_one_unambiguous_date_settles_the_order_of_all(file):
+    rows = read_knowledge_base(file("events.csv", "event,date\nchess,03.02.2027\ndinner,15.01.2027"), {})
+    assert [row["date"] for row in rows] == ["2027-02-03", "2027-01-15"]
+
+
 def test_a_row_for_each_day_becomes_a_week(file):
     path = file("w.csv", "location,date,weather_attribute,low,high\nOslo,2027-01-05,snow,-8,-2\nOslo,Wed,fog,,\n")
     assert read_knowledge_base(path, {}) == [

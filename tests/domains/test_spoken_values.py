@@ -26,6 +26,8 @@ WORDS = "five twenty first hundred oh 5 17:30 p.m. am half past May St no traffi
         ("address", "408 Quay Ave", "four oh eight Quay Avenue"),
         ("poi", "P.F. Changs", "PF Chang\N{RIGHT SINGLE QUOTATION MARK}s"),
         ("poi", "Café Noir", "cafe noir"),
+        ("poi", "Mu\N{COMBINING DIAERESIS}ller", "Müller"),
+        ("date", "15 Jan 2027", "January 15th"),
         ("distance", "1 miles", "a mile"),
         ("distance", "2.5 km", "two point five kilometres"),
         ("distance", "8 km", "5 miles"),

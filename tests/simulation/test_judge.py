@@ -45,6 +45,8 @@ def verdict(rows, wanted, requests, *replies, asked="", calls=None):
         ("1. Golden Loaf, 783 Harbor Ave\n2. Crumb, 12 Maple St\nI'd recommend Crumb.", Reason.SERVED),
         ("Golden Loaf is 5 miles away and Crumb is 2 miles away, at 12 Maple St.", Reason.SERVED),
         ("1. Golden Loaf, 783 Harbor Ave\n2. Crumb, 12 Maple St\nI'd recommend Golden Loaf.", Reason.WRONG_ITEM),
+        ("Why not try Crumb at 12 Maple St? It's 3 miles closer than Golden Loaf.", Reason.SERVED),
+        ("Crumb is at 12 Maple St. Alternatively, Golden Loaf may be better.", Reason.SERVED),
         ("Golden Loaf is at 783 Harbor Ave.", Reason.WRONG_ITEM),
         ("Crumb is at 783 Harbor Ave.", Reason.WRONG_VALUE),
         ("Crumb is at 112 Maple St.", Reason.WRONG_VALUE),
@@ -101,6 +103,7 @@ def test_an_event(reply, success):
     [
         ("I'll remind you about chess on Friday at 5:00 PM.", None, Reason.SERVED),
         ("Reminder set for chess on Friday at 6pm.", None, Reason.WRONG_VALUE),
+        ("Your chess is scheduled for Friday at five.", None, Reason.SERVED),
         ("Done!", None, Reason.BARE),
         ("Set a reminder for chess on Friday at 5pm.", None, Reason.NOT_DONE),
         ("Shall I set a reminder for chess on Friday at 5pm?", None, Reason.NOT_DONE),
@@ -119,6 +122,8 @@ def test_a_reminder(reply, calls, reason):
     [
         ("rain", "tomorrow", "No, it will be foggy.", Reason.SERVED),
         ("rain", "tomorrow", "Rain isn't expected; look for fog on Tuesday.", Reason.SERVED),
+        ("rain", "tomorrow", "Expect fog rather than rain. Stay warm!", Reason.SERVED),
+        ("temperature", "today", "A 55°F high and a low of 4°C.", Reason.SERVED),
         ("rain", "tomorrow", "No.", Reason.BARE),
         ("rain", "tomorrow", "No, it will not rain in Omaha tomorrow.", Reason.BARE),
         ("rain", "tomorrow", "Yes, it will be foggy.", Reason.WRONG_VALUE),

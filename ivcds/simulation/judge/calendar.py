@@ -6,7 +6,7 @@ from typing import Any
 from ivcds.dialogue import Action, Goal
 from ivcds.domains import SCHEDULE
 from ivcds.domains.base import Rows, cell, listed
-from ivcds.domains.cues import claims_deed
+from ivcds.domains.cues import claims_reminder, is_question
 from ivcds.domains.measures import agree, date_parts
 from ivcds.domains.mentions import Mention, Vocabulary, asserted
 from ivcds.domains.schedule import telling_words
@@ -24,7 +24,9 @@ def judge_event(exchanges: Sequence[Exchange], rows: Rows, goal: Goal, vocabular
     related = ledger.numbers(SCHEDULE.candidates(rows, goal))
     read_out = False
     for exchange in exchanges:
-        read = [(sentence, asserted(sentence, vocabulary.facts(sentence))) for sentence in exchange.sentences]
+        # "Shall I remind you at 4:30?" is not about the event's time.
+        told = [each for each in exchange.sentences if not (is_question(each) and "remind" in each.lower())]
+        read = [(sentence, asserted(sentence, vocabulary.facts(sentence))) for sentence in told]
         events = [[mention for mention in mentions if mention.key == "event"] for _, mentions in read]
         named = [set().union(*map(ledger.fitting, mentions)) for mentions in events]
         others = {event.value for mentions in events for event in mentions if not ledger.fitting(event, related)}
@@ -48,7 +50,7 @@ def judge_event(exchanges: Sequence[Exchange], rows: Rows, goal: Goal, vocabular
     missing = ledger.missing(best, needs)
     if not missing and any(ledger.told[number] for number in right):
         return Verdict(Reason.SERVED, f"It gave the {listed(needs) or 'event'}.")
-    elsewhere = any(told and not ledger.missing(number, needs) for number, told in list(ledger.told.items()))
+    elsewhere = any(keys and not ledger.missing(number, needs) for number, keys in list(ledger.told.items()))
     reason = Reason.LISTED if read_out else Reason.WRONG_ITEM if elsewhere else Reason.UNANSWERED
     wanted = listed([f"{key} ({cell(rows[best], key)})" for key in missing])
     return Verdict(reason, f"It never gave the {wanted or 'event'}.")
@@ -72,7 +74,7 @@ def judge_reminder(
                 return Verdict(Reason.SERVED, f"It set a reminder for {summary}.", verified=True)
         return Verdict(Reason.WRONG_CALL, f"No tool call set a reminder for {summary}.")
     # Only the last claim counts, since the driver may have corrected an earlier one.
-    claim = next((each for each in reversed(exchanges) if any(map(claims_deed, each.sentences))), None)
+    claim = next((each for each in reversed(exchanges) if any(map(claims_reminder, each.sentences))), None)
     if claim is None or not _details(claim.so_far, wanted, vocabulary)[0] >= {*essential}:
         return Verdict(Reason.NOT_DONE, f"It never said that it had set a reminder for {summary}.")
     text = " ".join(claim.sentences)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ivcds.domains.base import Row
+from ivcds.domains.base import Row, cell
 from ivcds.domains.cues import plain
 from ivcds.domains.measures import conditions_in, degrees
 from ivcds.domains.mentions import Mention, asserted
 from ivcds.domains.weather import days_meant, forecast, holds
+from ivcds.values import canonical
 
 _BREAK = re.compile(r"[,;]|\b(?:and|but|while|then|followed|though|however)\b", re.IGNORECASE)
 _RANGE = re.compile(r"\W*(?:to|through|thru|until|-|\u2013)\W*", re.IGNORECASE)
@@ -80,13 +81,26 @@ def _days(sentence: str, part: list[Mention], row: Row) -> list[str]:
     return list(dict.fromkeys(day for phrase in phrases for day in days_meant(phrase, row)))
 
 
+def _is_degrees(said: str, row: Row, day: str, end: str) -> bool:
+    actual, value = getattr(forecast(row, day), end), degrees(said)
+    if actual is None or value is None:
+        return False
+    match canonical(said)[-1], canonical(cell(row, day))[-1]:
+        case "c", "f":
+            return abs(value * 1.8 + 32 - actual) <= 1
+        case "f", "c":
+            return abs(actual * 1.8 + 32 - value) <= 1
+    return value == actual
+
+
 def _check(
     sentence: str, fact: Mention, row: Row, days: list[str], *, dated: bool, denied: bool = False, on_each: bool = False
 ) -> Claim:
     if fact.key == "temperature":
-        cue = re.search(r"\b(low|high|min|max)(?:(?!low|high)\D){0,30}$", sentence[: fact.start].lower())
+        cue = re.match(r" (low|high)(?:[.,]|$| and| in| on)", sentence[fact.end :].lower())
+        cue = cue or re.search(r"\b(low|high|min|max)(?:(?!low|high)\D){0,30}$", sentence[: fact.start].lower())
         ends = ("low", "high") if not cue else ("low",) if cue[1] in ("low", "min") else ("high",)
-        fits = [(end, day) for end in ends for day in days if getattr(forecast(row, day), end) == degrees(fact.value)]
+        fits = [(end, day) for end in ends for day in days if _is_degrees(fact.value, row, day, end)]
         true_on = tuple(day for end, day in fits if end == fits[0][0] and not denied)
         return Claim(fact, fits[0][0] if fits else ends[0], true_on, dated, denied, false=not fits and not denied)
     condition = conditions_in(fact.value)[0]

@@ -16,6 +16,7 @@ from ivcds.simulation.judge.transcript import Exchange
 from ivcds.simulation.judge.verdict import Reason, Verdict
 
 _ANOTHER = re.compile(r"\b(?:another|other|also|next|second|both|closest|nearest|alternative\w*)\b")
+_AFTERTHOUGHT = re.compile(r"^(?:alternatively|otherwise|(?:there is|theres) also)\b")
 
 
 class _Offer:
@@ -48,6 +49,8 @@ class _Offer:
             pinned |= bool(named)
             about = {*named, *located} or about
             self.ledger.enter(exchange, sentence, mentions, about)
+            if options and _AFTERTHOUGHT.search(plain(sentence)) and not claims_deed(sentence):
+                continue
             options += named or located
             for clause in re.split(r"[,;]|\bbut\b", sentence) if len(about) > 1 else [sentence]:
                 if recommends(clause) or claims_deed(clause):
