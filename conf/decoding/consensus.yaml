@@ -1,5 +1,6 @@
-# Constrained greedy actions, and the sampled wording that overlaps most with the other samples.
+# Constrained greedy actions, checked against the training split, and the sampled wording that overlaps most with the other samples.
 constrained: true
+lexicon: true
 wording: consensus
 samples: 32
 say_values: false

@@ -1,5 +1,6 @@
 # Constrained greedy actions, and one sampled wording.
 constrained: true
+lexicon: false
 wording: sample
 samples: 1
 say_values: false

@@ -2,7 +2,9 @@
 epochs: 40
 max_steps: null
 batch_size: 4
+optimizer: adamw
 learning_rate: 5.0e-5
+new_token_learning_rate: ${.learning_rate}
 schedule: constant
 weight_decay: 0.01
 dropout: true

@@ -78,11 +78,10 @@ def _train(config: Config, corpus: Corpus, compute: Compute | None, condition: C
     if not taught:
         raise UserError(f"data={config.data.name}: the train split has no driver's turns and no labels to learn from")
     prompt_format = PromptFormat.learn(config.recipe.prompt, dialogues)
-    model: Model
-    if compute is None or config.model.kind == "lexicon":
-        model = LexiconModel.fit(taught)
-    else:
-        model = CausalModel.pretrained(config.model.checkpoint, prompt_format, dialogues, compute)
+    lexicon = LexiconModel.fit(taught)
+    model: Model = lexicon
+    if compute and config.model.kind == "causal":
+        model = CausalModel.pretrained(config.model.checkpoint, prompt_format, dialogues, lexicon, compute)
         used = dialogues + corpus.split("validation") + corpus.split("test") * config.test
         note_shortened(run, model, used, condition)
         validation = [

@@ -106,7 +106,7 @@ def _reserved_words() -> set[str]:
 
 @cache
 def _fakers() -> list[Any]:
-    return [faker.Faker(locale) for locale in ("en_US", "en_GB", "en_IN", "es_ES", "it_IT", "de_DE")]
+    return [faker.Faker(locale) for locale in ("en_US", "en_GB", "en_IN", "es_ES", "fr_FR", "de_DE")]
 
 
 def made_up_name(kind: str, chance: random.Random) -> str:

@@ -1,7 +1,7 @@
 """One causal language model for all three tasks: each is a continuation of the same sequence."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ from ivcds.models.codec import Codec, Tokens, added_tokens
 from ivcds.models.constraints import Constraints, Habits
 from ivcds.models.hardware import Compute
 from ivcds.models.interface import Decoding
+from ivcds.models.lexicon import LexiconModel
 from ivcds.models.search import Answers, Query, search
 from ivcds.models.steps import Backend, TransformersBackend
 from ivcds.prompts import ANSWER_KIND, Prediction, PromptFormat, Request
@@ -26,12 +27,17 @@ _MARKER_WORDS = {"dp": "profile", "au": "assistant", "aa": "facts", "da": "goals
 
 
 class CausalModel:
-    def __init__(self, network: Any, codec: Codec, habits: Habits, compute: Compute) -> None:
-        self.network, self.codec, self.habits, self.compute = network, codec, habits, compute
+    def __init__(self, network: Any, codec: Codec, habits: Habits, lexicon: LexiconModel, compute: Compute) -> None:
+        self.network, self.codec, self.habits, self.lexicon, self.compute = network, codec, habits, lexicon, compute
 
     @classmethod
     def pretrained(
-        cls, checkpoint: str, prompt_format: PromptFormat, dialogues: Sequence[Dialogue], compute: Compute
+        cls,
+        checkpoint: str,
+        prompt_format: PromptFormat,
+        dialogues: Sequence[Dialogue],
+        lexicon: LexiconModel,
+        compute: Compute,
     ) -> Self:
         network, tokenizer = _read_checkpoint(checkpoint)
         known = tokenizer.get_vocab()
@@ -43,17 +49,20 @@ class CausalModel:
             for table in (network.get_input_embeddings().weight, network.get_output_embeddings().weight):
                 for token in new:
                     table[tokenizer.convert_tokens_to_ids(token)] = table[list(codec.text(_meaning(token)))].mean(0)
-        return cls(network, codec, Habits.learn(codec, dialogues), compute)
+        return cls(network, codec, Habits.learn(codec, dialogues), lexicon, compute)
 
     @classmethod
     def load(cls, folder: Path, prompt_format: PromptFormat, compute: Compute) -> Self:
         network, tokenizer = _read_checkpoint(str(folder))
         codec = Codec(tokenizer, prompt_format, network.config.max_position_embeddings)
-        return cls(network, codec, Habits.model_validate(read_json(folder / "habits.json")), compute)
+        return cls(
+            network, codec, Habits.model_validate(read_json(folder / "habits.json")), LexiconModel.load(folder), compute
+        )
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.codec.tokenizer.save_pretrained(folder)
+        self.lexicon.save(folder)
         write_text(folder / "habits.json", self.habits.model_dump_json())
 
     @cached_property
@@ -86,7 +95,15 @@ class CausalModel:
             constraint=self.constraints.of(request) if decoding.constrained else None,
             samples=decoding.samples if request.task == "nlg" and decoding.wording != "greedy" else 0,
             seed=hash((request.seed, prompt)),
+            end_bonus=self._stop_odds(request)
+            if decoding.lexicon and request.task == "pol" and request.profile
+            else None,
         )
+
+    def _stop_odds(self, request: Request) -> Callable[[Tokens], float]:
+        """Adding the classifier's log odds to the network's gives each an equal say in when the driver stops."""
+        odds, keys = self.lexicon.stop_odds(request), set(self.codec.key_ids.values())
+        return lambda tokens: odds[min(sum(token in keys for token in tokens), len(odds) - 1)]
 
     def _prediction(self, request: Request, query: Query, answers: Answers, decoding: Decoding) -> Prediction:
         if len(answers) > 1:
@@ -95,6 +112,8 @@ class CausalModel:
                 samples[self.codec.prediction("nlg", tokens).text] += count
             return Prediction(text=wording.choose(samples, request.driver_actions or (), decoding, query.seed))
         prediction = self.codec.prediction(request.task, next(iter(answers)))
+        if decoding.lexicon and request.task == "nlu":
+            return Prediction(actions=self.lexicon.second_reading(request.assistant.text, prediction.actions))
         if decoding.constrained and request.task == "nlu":  # a value that is said twice is still one action
             return Prediction(actions=tuple({(a.key, a.value.lower()): a for a in prediction.actions}.values()))
         return prediction

@@ -12,7 +12,7 @@ import numpy as np
 from ivcds.dialogue import Dialogue
 from ivcds.models.codec import Codec, Tokens
 from ivcds.models.search import Constraint
-from ivcds.prompts import ANSWER_KIND, Request
+from ivcds.prompts import ANSWER_KIND, Ablation, Request, examples
 from ivcds.runtime.settings import Settings
 
 _LONGEST_VALUE = 32  # tokens
@@ -24,6 +24,7 @@ class Habits(Settings):
 
     vocabulary: tuple[int, ...]
     keep_to_profile: bool  # false where profiles leave out much of what drivers do
+    keep_its_order: bool  # true where a profile is a script, whose items are said one after another
 
     @classmethod
     def learn(cls, codec: Codec, dialogues: Sequence[Dialogue]) -> Self:
@@ -31,7 +32,9 @@ class Habits(Settings):
         texts = {text for said, _ in spoken for text in (said.text, *(value for _, value in said.actions or ()))}
         in_profile = [action in profile for said, profile in spoken for action in said.actions or ()]
         vocabulary = tuple(sorted(set(chain.from_iterable(map(codec.text, texts)))))
-        return cls(vocabulary=vocabulary, keep_to_profile=sum(in_profile) >= 0.98 * len(in_profile))
+        decisions = (e for dialogue in dialogues for e in examples(dialogue, Ablation()) if e.request.task == "pol")
+        in_order = [e.request.unsaid()[: len(e.reference.actions)] == e.reference.actions for e in decisions]
+        return cls(vocabulary=vocabulary, keep_to_profile=_nearly_all(in_profile), keep_its_order=_nearly_all(in_order))
 
 
 class Constraints:
@@ -48,7 +51,10 @@ class Constraints:
         if request.task == "nlu":
             return self._spans(request.assistant.text, end)
         if request.task == "pol" and request.profile is not None and self.habits.keep_to_profile:
-            items = (self.codec.action(action) for action in request.unsaid() if action.key in self.codec.key_ids)
+            items = [self.codec.action(action) for action in request.unsaid() if action.key in self.codec.key_ids]
+            knows_its_place = request.history or not request.assistant.text  # not so with history off
+            if self.habits.keep_its_order and knows_its_place:
+                return self._script(tuple(chain.from_iterable(items)), end)
             return self._items(Counter(items), end)
         words = self._words(request)
         closers = _array([*self.keys, end] if request.task == "pol" else [end])
@@ -60,6 +66,15 @@ class Constraints:
     def _split(self, tokens: Tokens) -> list[Tokens]:
         starts = [index for index, token in enumerate(tokens) if token in self.keys]
         return [tokens[a:b] for a, b in zip(starts, [*starts[1:], len(tokens)], strict=False)]
+
+    def _script(self, script: Tokens, end: int) -> Constraint:
+        """The items in their order, stopping between any two."""
+
+        def allowed(tokens: Tokens) -> np.ndarray:
+            following = script[len(tokens)] if len(tokens) < len(script) else end
+            return _array([following, end] if following in self.keys else [following])
+
+        return allowed
 
     def _items(self, items: Counter[Tokens], end: int) -> Constraint:
         """Whole items, each as often as it is on offer, in any order."""
@@ -104,6 +119,10 @@ class Constraints:
         values = [value for _, value in (*(request.driver_actions or ()), *(request.profile or ()))]
         texts = [request.assistant.text, *(form for value in values for form in (value, value.lower(), value.title()))]
         return np.concatenate([self.vocabulary, _array(chain.from_iterable(map(self.codec.text, texts)))])
+
+
+def _nearly_all(cases: Sequence[bool]) -> bool:
+    return sum(cases) >= 0.98 * len(cases)
 
 
 def _continuations(sequences: Iterable[Tokens], prefix: Tokens) -> list[int]:

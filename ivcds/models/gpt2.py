@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from ivcds.models.codec import Tokens
 from ivcds.models.hardware import Compute
@@ -24,7 +24,7 @@ def suits(network: Any, compute: Compute) -> bool:
 class Gpt2Backend:
     def __init__(self, network: Any, compute: Compute, typical_prompt: Tokens) -> None:
         self.body = network.transformer.eval()
-        self.exact = not compute.int8 and compute.dtype == torch.float32
+        self.gelu = compute.gelu
         typical = typical_inputs(network, lambda: network(torch.tensor([typical_prompt]))) if compute.int8 else {}
 
         def product(layer: Any, weight: Tensor) -> Product:
@@ -81,11 +81,9 @@ class Gpt2Backend:
         attention = self.cache.open(slots)
         new = attention.slots
         x = self.body.wte.weight[self.cache.tokens[new]] + self.body.wpe.weight[self.cache.positions[new]]
-        # The erf form is five times as fast as GPT-2's tanh form, and differs from it by less than bf16 can tell.
-        approximate = "tanh" if self.exact else "none"
         for layer, (block, (attend, merge, expand, contract)) in enumerate(
             zip(self.body.h, self.products, strict=True)
         ):
             x += merge(attention(layer, attend(block.ln_1(x)), block.attn.scaling))
-            x += contract(nn.functional.gelu(expand(block.ln_2(x)), approximate=approximate))
+            x += contract(self.gelu(expand(block.ln_2(x))))
         self.cache.outputs[new] = self.body.ln_f(x)

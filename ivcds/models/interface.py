@@ -14,6 +14,7 @@ class Decoding(Settings):
     """How answers are searched for. The defaults are plain greedy search."""
 
     constrained: bool = False
+    lexicon: bool = False  # also weigh what `model=lexicon` learnt from the training split, in NLU and POL
     wording: Literal["greedy", "sample", "consensus"] = "greedy"  # NLG's search; actions are always greedy
     samples: int = Field(default=1, ge=1, le=256)
     say_values: bool = False  # of the samples, keep those that say most of the driver's values

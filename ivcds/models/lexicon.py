@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+lazy from scipy.special import softmax
 lazy from sklearn.feature_extraction import DictVectorizer
 lazy from sklearn.linear_model import LogisticRegression
 
@@ -17,10 +18,14 @@ from ivcds.runtime.settings import Settings
 from ivcds.values import normalise, phrases, replace, says, words
 
 _MOST_ITEMS = 8
+_LONGEST_NON_VALUE = 3  # words
+# Between these shares, training's labels of a phrase depend on its context, so another model's reading stands.
+_RARELY, _USUALLY = 0.1, 0.8
 
 
 class Tables(Settings):
-    values: dict[str, Actions]  # a normalised value, and the actions that its mention stands for
+    # A normalised phrase, and the share of its mentions that had each label. Short phrases with none are here too.
+    labels: dict[str, tuple[tuple[Action, float], ...]]
     item_counts: tuple[int, ...]  # the classifier's classes: how many of the unsaid items to say
     weights: dict[str, tuple[float, ...]]
     wordings: tuple[tuple[Actions, bool, str], ...]  # the actions, whether they open the dialogue, and the words
@@ -41,7 +46,7 @@ class LexiconModel:
             (e.request.driver_actions or (), not e.request.assistant.text, e.reference.text) for e in nlg
         )
         commonest_first = tuple(wording for wording, _ in wordings.most_common())
-        return cls(Tables(values=_fit_values(nlu), item_counts=item_counts, weights=weights, wordings=commonest_first))
+        return cls(Tables(labels=_fit_labels(nlu), item_counts=item_counts, weights=weights, wordings=commonest_first))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -57,15 +62,38 @@ class LexiconModel:
         answer = {"nlu": self._understand, "pol": self._decide, "nlg": self._say}
         return [answer[request.task](request) for request in requests]
 
-    def _understand(self, request: Request) -> Prediction:
-        found = (self.tables.values.get(phrase, ()) for phrase in phrases(request.assistant.text))
-        return Prediction(actions=tuple(action for actions in found for action in actions))
+    def second_reading(self, text: str, actions: Actions) -> Actions:
+        """Another model's NLU, overruled where the training split leaves no doubt about a phrase."""
+        labels = self.tables.labels
+        new = [action for action in actions if normalise(action.value) not in labels]
+        kept = {(action.key, normalise(action.value)): action for action in new}
+        for phrase in phrases(text):
+            if not any(says(name, phrase) for _, name in new):  # or it is only part of a new name
+                read = {key for key, value in actions if normalise(value) == phrase}
+                for action, share in labels.get(phrase, ()):
+                    if share >= (_RARELY if action.key in read else _USUALLY):
+                        kept[action.key, phrase] = action
+        unspoken = [action for action in actions if action not in new and not says(text, action.value)]
+        return (*kept.values(), *unspoken)
 
-    def _decide(self, request: Request) -> Prediction:
+    def stop_odds(self, request: Request) -> list[float]:
+        """The log odds that the driver stops after each number of items, having got that far."""
+        chances = np.full(_MOST_ITEMS + 2, 1e-4)
+        chances[list(self.tables.item_counts)] += softmax(self._count_scores(request))
+        return np.log(chances[:-1] / chances[::-1].cumsum()[::-1][1:]).tolist()
+
+    def _understand(self, request: Request) -> Prediction:
+        found = (self.tables.labels.get(phrase, ()) for phrase in phrases(request.assistant.text))
+        return Prediction(actions=tuple(action for labels in found for action, share in labels if share > 0.5))
+
+    def _count_scores(self, request: Request) -> np.ndarray:
         scores = np.zeros(len(self.tables.item_counts))
         for feature in _features(request):
             scores += self.tables.weights.get(feature, 0)
-        return Prediction(actions=request.unsaid()[: self.tables.item_counts[scores.argmax()]])
+        return scores
+
+    def _decide(self, request: Request) -> Prediction:
+        return Prediction(actions=request.unsaid()[: self.tables.item_counts[self._count_scores(request).argmax()]])
 
     def _say(self, request: Request) -> Prediction:
         wanted, opening = request.driver_actions or (), not request.assistant.text
@@ -86,35 +114,48 @@ class LexiconModel:
         return Prediction(text=replace(text, {old: new[key] for key, old in actions if new.get(key, old) != old}))
 
 
-def _fit_values(examples: Sequence[Example]) -> dict[str, Actions]:
-    """Keep a value if it was labelled in most of the utterances that mention it."""
+def _fit_labels(examples: Sequence[Example]) -> dict[str, tuple[tuple[Action, float], ...]]:
     mentions: Counter[str] = Counter()
-    labelled: Counter[Action] = Counter()
+    labelled: dict[tuple[str, str], list[Action]] = defaultdict(list)
     for example in examples:
         said = phrases(example.request.assistant.text)
         mentions.update(said)
-        actions = {Action(key, normalise(value)) for key, value in example.reference.actions}
-        labelled.update(action for action in actions if action.value in said)
-    values: dict[str, Actions] = {}
-    for action, count in sorted(labelled.items()):
-        if 2 * count > mentions[action.value]:
-            values[action.value] = (*values.get(action.value, ()), action)
-    return values
+        for action in dict.fromkeys(example.reference.actions):
+            if (phrase := normalise(action.value)) in said:
+                labelled[phrase, action.key].append(action)
+    labels: dict[str, tuple[tuple[Action, float], ...]] = {
+        phrase: () for phrase in mentions if phrase.count(" ") < _LONGEST_NON_VALUE
+    }
+    for (phrase, _), actions in labelled.items():
+        labels[phrase] = (*labels.get(phrase, ()), (actions[0], round(len(actions) / mentions[phrase], 3)))
+    return labels
 
 
 def _features(request: Request) -> list[str]:
-    unsaid = [key for key, _ in request.unsaid()]
-    opening, asked = not request.assistant.text, "?" in request.assistant.text
-    repeat = next((index for index, key in enumerate(unsaid) if key in unsaid[:index]), None)
-    return [
+    unsaid, heard = request.unsaid()[:_MOST_ITEMS], request.assistant
+    keys = [key for key, _ in unsaid]
+    earlier = {key for turn in request.history if turn.driver for key, _ in turn.driver.actions or ()}
+    opening, asked = not heard.text, "?" in heard.text
+    features = [
         "bias",
-        *(f"{cue} {unsaid[:length]}" for cue in ("any", (opening, asked)) for length in range(1, _MOST_ITEMS)),
-        *(f"key {index} {key}" for index, key in enumerate(unsaid[:_MOST_ITEMS])),
-        f"left {len(unsaid)} {opening} {asked}",
-        f"repeat {repeat}",
         f"turn {len(request.history)}",
-        *(f"word {word}" for word in words(request.assistant.text)),
+        f"all {keys} {opening} {asked}",
+        f"left {len(keys)} {opening} {asked}",
+        f"repeat {next((index for index, key in enumerate(keys) if key in keys[:index]), None)}",
+        f"last key {[index for index, key in enumerate(keys) if key == keys[-1]]} {opening} {asked}",
+        *(f"{cue} {keys[:length]}" for cue in ("any", (opening, asked)) for length in range(1, _MOST_ITEMS)),
+        *(f"heard {key} {keys[:2]}" for key, _ in heard.actions or ()),
+        *(f"word {word}" for word in words(heard.text)),
     ]
+    for index, (key, value) in enumerate(unsaid):
+        features += [
+            f"key {index} {key}",
+            f"value {index} {normalise(value)}",
+            f"lower case {index} {key} {value.islower()} {opening}",
+            *[f"mentioned {index} {key} {asked}"] * says(heard.text, value),
+            *[f"again {index} {key}"] * (key in earlier),
+        ]
+    return features
 
 
 def _fit_policy(examples: Sequence[Example]) -> tuple[tuple[int, ...], dict[str, tuple[float, ...]]]:

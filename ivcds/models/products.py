@@ -67,12 +67,11 @@ class Int8Product:
         self.levels = _input_levels()
         # oneDNN's fast kernels take unsigned inputs: they are raised going in, and the offset takes that out.
         self.offset = -(self.levels + 1) * self.matrix.row_sums
-        self.zero = torch.tensor(self.levels + 1.5)  # the half makes the cast below round
 
     def __call__(self, x: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         x = torch.addcmul(self.shift, x, self.gain)
         step = x.abs().amax(-1, keepdim=True).clamp_(min=1e-20).div_(self.levels)
-        integers = torch.addcdiv(self.zero, x, step, out=x).to(torch.uint8)
+        integers = x.mul_(step.reciprocal()).round_().to(torch.int8).view(torch.uint8).add_(self.levels + 1)
         y = self.matrix.times(integers, self.offset, dtype)
         return torch.addcmul(self.bias.to(dtype), y, step.to(dtype), out=y)
 

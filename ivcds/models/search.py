@@ -24,6 +24,7 @@ class Query:
     constraint: Constraint | None = None
     samples: int = 0  # none means greedy
     seed: int = 0
+    end_bonus: Callable[[Tokens], float] | None = None  # added to the end marker's logit, given the tokens so far
 
 
 class _Row(NamedTuple):
@@ -78,6 +79,14 @@ def _choose(
 ) -> list[tuple[int, int, int]]:
     """Each row's next tokens, as (row, token, samples)."""
     logits, columns = _allowed_logits(backend, [queries[row.query].constraint for row in rows], rows)
+    for index, row in enumerate(rows):
+        query = queries[row.query]
+        if (
+            query.end_bonus
+            and (column := columns.searchsorted(query.end)) < len(columns)
+            and columns[column] == query.end
+        ):
+            logits.numpy()[index, column] += query.end_bonus(row.tokens)
     greedy = [index for index, row in enumerate(rows) if not row.samples]
     drawn = [index for index, row in enumerate(rows) if row.samples]
     choices = []

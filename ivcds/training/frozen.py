@@ -1,4 +1,4 @@
-"""Makes the layers that training leaves alone cheap: 8-bit products, forward and backward."""
+"""Makes the weights that training leaves alone cheap: 8-bit products, forward and backward."""
 
 from typing import Any
 
@@ -8,23 +8,33 @@ from torch import Tensor, nn
 from ivcds.models.products import Int8Product, weight_of
 
 
-class _Through(torch.autograd.Function):
+class Int8Adapted:
+    """The arithmetic of a frozen linear layer with a LoRA adapter of scale one."""
+
+    def __init__(self, frozen: Any, typical: Tensor, down: nn.Linear, up: nn.Linear, dtype: torch.dtype) -> None:
+        self.product = Int8Product(weight_of(frozen), frozen.bias, typical)
+        self.transposed = Int8Product(weight_of(frozen).T)
+        self.down, self.up, self.dtype = down, up, dtype
+
+    def __call__(self, x: Tensor) -> Tensor:
+        down, up = self.down.weight.to(self.dtype), self.up.weight.to(self.dtype)
+        return _Adapted.apply(x.flatten(end_dim=-2), down, up, self).unflatten(0, x.shape[:-1])
+
+
+class _Adapted(torch.autograd.Function):
+    """Written out so that the adapter's share is added in place, in both directions."""
+
     @staticmethod
-    def forward(ctx: Any, x: Tensor, layer: FrozenLinear) -> Tensor:
+    def forward(ctx: Any, x: Tensor, down: Tensor, up: Tensor, layer: Int8Adapted) -> Tensor:
+        rounded = x.to(layer.dtype)
+        narrow = rounded @ down.T
         ctx.layer = layer
-        return layer.product(x, layer.dtype)
+        ctx.save_for_backward(rounded, narrow, down, up)
+        return layer.product(x, layer.dtype).addmm_(narrow, up.T)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
-        return ctx.layer.transposed(gradient, ctx.layer.dtype), None
-
-
-class FrozenLinear(nn.Module):
-    def __init__(self, layer: Any, typical: Tensor, dtype: torch.dtype) -> None:
-        super().__init__()
-        self.product = Int8Product(weight_of(layer), layer.bias, typical)
-        self.transposed = Int8Product(weight_of(layer).T)
-        self.dtype = dtype
-
-    def forward(self, x: Tensor) -> Tensor:
-        return _Through.apply(x.flatten(end_dim=-2), self).unflatten(0, x.shape[:-1])
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        x, narrow, down, up = ctx.saved_tensors
+        through_up = gradient @ up
+        through_all = ctx.layer.transposed(gradient, ctx.layer.dtype).addmm_(through_up, down)
+        return through_all, through_up.T @ x, (narrow.T @ gradient).T, None

@@ -12,6 +12,7 @@ from ivcds.prompts import Example
 from ivcds.scoring.summary import overall
 from ivcds.training.learner import Learner
 from ivcds.training.metrics import ActionF1
+from ivcds.training.optimizer import MuonAdamW
 from ivcds.training.recipe import Recipe
 from ivcds.training.sequences import Batch
 
@@ -39,9 +40,15 @@ class DriverModule(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         recipe, steps = self.recipe, self.trainer.estimated_stepping_batches
-        optimizer = torch.optim.AdamW(
-            self._moving().values(), lr=recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-        )
+        moving = self._moving()
+        adapters = [moving.pop(name) for name in list(moving) if ".lora_" in name]
+        new_tokens = [moving.pop(name) for name in list(moving) if ".changes." in name]
+        groups = [
+            {"params": adapters, "muon": recipe.optimizer == "muon"},
+            {"params": new_tokens, "lr": recipe.new_token_learning_rate},
+            {"params": list(moving.values())},
+        ]
+        optimizer = MuonAdamW(groups, lr=recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
 
         def rate(step: int) -> float:
             linear = min((step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps), 1)
@@ -50,7 +57,7 @@ class DriverModule(lightning.LightningModule):
         return [optimizer], [{"scheduler": torch.optim.lr_scheduler.LambdaLR(optimizer, rate), "interval": "step"}]
 
     def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
-        torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
+        torch.nn.utils.clip_grad_norm_([weight for group in optimizer.param_groups for weight in group["params"]], 1.0)
 
     def on_train_epoch_start(self) -> None:
         torch.manual_seed(hash((self.seed, self.current_epoch)))  # so that a resumed run draws the same dropout

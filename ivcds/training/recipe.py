@@ -19,7 +19,9 @@ class Recipe(Settings):
     epochs: PositiveInt
     max_steps: PositiveInt | None
     batch_size: PositiveInt
+    optimizer: Literal["adamw", "muon"]
     learning_rate: PositiveFloat
+    new_token_learning_rate: PositiveFloat
     schedule: Literal["linear", "constant"]
     weight_decay: NonNegativeFloat
     dropout: bool

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from itertools import batched, chain
+from itertools import batched
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,8 @@ from ivcds.models.codec import Codec, Tokens
 from ivcds.prompts import Ablation, examples
 from ivcds.training.recipe import Recipe
 
-_BATCHES_SORTED_TOGETHER = 64
-_WIDTH_STEP = 4  # oneDNN compiles a kernel for each new shape, so shapes are made to repeat
+# oneDNN compiles a kernel for each new shape, so sizes are rounded up to make shapes repeat.
+_WIDTH_STEP, _TARGETS_STEP, _COLUMNS_STEP = 8, 64, 512
 
 
 class Taught(NamedTuple):
@@ -53,6 +54,11 @@ def sequences(dialogue: Dialogue, codec: Codec, recipe: Recipe, ablation: Ablati
         yield current
 
 
+def _width(taught: Taught) -> int:
+    inputs = len(taught.tokens) - 1  # the last token is only a target
+    return inputs + -inputs % _WIDTH_STEP
+
+
 class Curriculum:
     def __init__(
         self, dialogues: Sequence[Dialogue], codec: Codec, recipe: Recipe, ablation: Ablation, seed: int
@@ -73,24 +79,32 @@ class Curriculum:
                 taught += sequences(rename(dialogue, made_up_name, chance), self.codec, self.recipe, self.ablation)
             else:
                 taught += plain
-        chance, size = random.Random(f"{self.seed} {epoch}"), self.recipe.batch_size
+        chance = random.Random(f"{self.seed} {epoch}")
         chance.shuffle(taught)
-        if self.recipe.batch_by_length:
-            pools = batched(taught, size * _BATCHES_SORTED_TOGETHER, strict=False)
-            taught = list(chain.from_iterable(sorted(pool, key=lambda each: len(each.tokens)) for pool in pools))
-        batches = [list(batch) for batch in batched(taught, size, strict=False)]
+        if not self.recipe.batch_by_length:
+            return [list(batch) for batch in batched(taught, self.recipe.batch_size, strict=False)]
+        # Every batch has about as many tokens, so each token weighs the same and memory stays level.
+        budget = self.recipe.batch_size * fmean(_width(each) for own in self.plain for each in own)
+        taught.sort(key=_width)
+        batches = []
+        while taught:
+            rows = max(round(budget / _width(taught[-1])), 1)
+            batches.append(taught[-rows:])
+            del taught[-rows:]
         chance.shuffle(batches)
         return batches
 
     def collate(self, batch: Sequence[Taught]) -> Batch:
-        longest = max(len(each.tokens) for each in batch) - 1  # the last token is only a target
-        width = min(longest + -longest % _WIDTH_STEP, self.codec.context)
+        width = min(max(map(_width, batch)), self.codec.context)
         tokens = np.zeros((len(batch), width + 1), dtype=np.int64)
         weights = np.zeros(tokens.shape, dtype=np.float32)
         for row, each in enumerate(batch):
             tokens[row, : len(each.tokens)], weights[row, : len(each.tokens)] = each
         positions = np.flatnonzero(weights[:, 1:])
         targets, target_weights = tokens[:, 1:].ravel()[positions], weights[:, 1:].ravel()[positions]
+        spare = (0, -len(positions) % _TARGETS_STEP)
+        positions, targets = np.pad(positions, spare, "edge"), np.pad(targets, spare, "edge")
+        target_weights = np.pad(target_weights, spare)
         columns, log_stands_for = self._columns(tokens)
         arrays = (tokens[:, :-1], positions, columns.searchsorted(targets), target_weights, columns, log_stands_for)
         return Batch(*(torch.from_numpy(array.copy()) for array in arrays))
@@ -102,7 +116,7 @@ class Curriculum:
             return self.vocabulary, np.zeros(len(self.vocabulary), dtype=np.float32)
         own = np.union1d(self.common, tokens)
         others = np.setdiff1d(self.rare, own, assume_unique=True)
-        count = negatives + -(len(own) + negatives) % 256
+        count = negatives + -(len(own) + negatives) % _COLUMNS_STEP
         sampled = np.random.default_rng([self.seed, tokens.sum()]).choice(others, count, replace=False)
         columns = np.union1d(own, sampled)
         return columns, np.where(np.isin(columns, sampled), np.log(len(others) / count), 0).astype(np.float32)
