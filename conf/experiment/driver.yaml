@@ -7,7 +7,7 @@ defaults:
   - override /decoding: sample
 
 recipe:
-  epochs: 3
+  epochs: 1
   batch_size: 20  # turns, about as many tokens as 8 dialogues
   loss_weights: {nlu: 1.0, pol: 0.1, nlg: 1.0}
   made_up_names: 0.6
