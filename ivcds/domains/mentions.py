@@ -92,6 +92,7 @@ _NAMED = {
 _COMMON = set(canonical("the house hotel inn market cafe coffee parking garage shopping center mall downtown").split())
 _COMMON |= set(canonical("restaurant station store farmers appointment activity taking").split())
 _PERSON = re.compile(r"(?:\b[Ww]ith (?:(?:your|my|the) )?\**|\b(?=\w+ will (?:be|attend|join)))([A-Z][^\W\d_]+)\b")
+_ABOUT_TEMPERATURE = re.compile(r"°|\d ?[fcs]\b|\d ?(?:-|to) ?\d|degree|\blow|\bhigh|temp|between", re.IGNORECASE)
 # A denial reaches to the end of its clause. "No traffic" and "no problem" deny nothing else.
 _CLAUSE = re.compile(
     r"[,;:!?()\u2013\u2014]|\. |\b(?:but|however|though|although|instead(?! of)|why not|just|only|so|except|because)\b"
@@ -246,4 +247,6 @@ def _plausible(key: str, text: str, start: int, end: int) -> bool:
         )
     if key == "weather_attribute":
         return not re.search(r"\b(?:stay|keep|dress|just to be) $", text[max(start - 12, 0) : start], re.IGNORECASE)
-    return not (key == "temperature" and text[end : end + 1] == "%")
+    if key == "temperature":  # not "I found 3 things", nor "20%"
+        return text[end : end + 1] != "%" and bool(_ABOUT_TEMPERATURE.search(text[max(start - 200, 0) : end + 200]))
+    return True

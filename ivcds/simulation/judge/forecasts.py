@@ -15,7 +15,7 @@ from ivcds.simulation.judge.transcript import Exchange
 from ivcds.simulation.judge.verdict import Reason, Verdict, false_statement
 from ivcds.values import find
 
-_NO_CLAIM = re.compile(r"\b(?:may or may not|might or might not|whether|if (?:it|there))\b")
+_NO_CLAIM = re.compile(r"\b(?:may or may not|might or might not|whether|(?<!as )if (?:it|there))\b")
 _ENDS = ("low", "high")
 
 

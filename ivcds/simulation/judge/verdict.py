@@ -34,4 +34,6 @@ class Verdict:
 
 
 def false_statement(wrong: Actions, sentence: str) -> Verdict:
-    return Verdict(Reason.WRONG_VALUE, f"“{wrong[0].value}” is false in: {sentence}", wrong_values=wrong)
+    return Verdict(
+        Reason.WRONG_VALUE, f"“{wrong[0].value}” is false in: {sentence}", wrong_values=tuple(dict.fromkeys(wrong))
+    )
