@@ -1,5 +1,6 @@
 PYTHON ?= python3.15
 BIN := .venv/bin
+DEMO := outputs/demo/$(shell date +%Y-%m-%d_%H-%M-%S)
 
 .PHONY: setup demo test
 
@@ -14,7 +15,8 @@ setup: .venv/.installed
 	touch $@
 
 demo: setup
-	$(BIN)/ivcds train experiment=demo
+	$(BIN)/ivcds train experiment=demo hydra.run.dir=$(DEMO)/train
+	$(BIN)/ivcds simulate run=$(DEMO)/train data=sample dialogues=100 assistant.faults=0.2 hydra.run.dir=$(DEMO)/simulate
 
 test: setup
 	$(BIN)/ruff check

@@ -12,7 +12,7 @@ ablation:
   infer:
     history: null
     profile: null
-# Further conditions to score under: greedy, unseen_names, own_upstream, no_history, no_profile, neither.
+# Further conditions for that split: greedy, unseen_names, own_upstream, no_history, no_profile, neither.
 evaluations: []
 
 hydra:

@@ -12,7 +12,7 @@ defaults:
 seed: 0
 test: true  # false keeps the test split unseen
 reuse: true  # skip this job if it has finished before, and resume it if it was interrupted
-# Further conditions to score under: greedy, unseen_names, own_upstream, no_history, no_profile, neither.
+# Further conditions for the reported split: greedy, unseen_names, own_upstream, no_history, no_profile, neither.
 evaluations: [greedy, unseen_names]
 
 hydra:

@@ -5,7 +5,6 @@ COMMANDS = {
     "train": "Fit a model, score it and save it",
     "evaluate": "Score a trained model on a split",
     "score": "Score a file or folder of predictions",
-    "report": "Turn a folder of runs into tables",
     "simulate": "Let the driver test an assistant",
     "chat": "Play the assistant yourself",
 }

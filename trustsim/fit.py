@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import ValidationError
-
-from ivcds.runtime.errors import UserError, explain
-from ivcds.runtime.files import read_versioned, write_text
+from ivcds.runtime.errors import UserError
+from ivcds.runtime.files import read_stored, write_text
 from trustsim.behavior import Behavior, BehaviorSettings, HabitSettings
 from trustsim.game import Game, Games
 from trustsim.records import Record
@@ -59,10 +57,7 @@ class Fit(Record):
         path = run / FILE_NAME
         if not path.is_file():
             raise UserError(f"{run}: there is no {FILE_NAME} here. Give the folder of a `trustsim fit` or `train` run")
-        try:
-            return cls.model_validate(read_versioned(path, FORMAT_VERSION))
-        except ValidationError as error:
-            raise UserError(f"{path}: {explain(error)}") from None
+        return read_stored(path, FORMAT_VERSION, cls)
 
     def save(self, run: Path) -> None:
         write_text(run / FILE_NAME, self.model_dump_json() + "\n")

@@ -5,6 +5,6 @@ wording: consensus
 samples: 32
 say_values: false
 temperature: 1.0
-min_p: 0.02
-recall_weight: 0.7
+min_p: 0.03
+recall_weight: 0.62
 max_new_tokens: 80

@@ -1,9 +1,13 @@
 # @package _global_
-# A few minutes on the synthetic sample.
+# The conversation model, trained for about two minutes on the synthetic sample.
 defaults:
+  - driver
   - override /data: sample
+  - _self_
 
+data:
+  count: 200
 recipe:
   epochs: 3
-  batch_size: 4
-evaluations: []
+  batch_size: 12
+  validate_every: 3

@@ -51,7 +51,7 @@ def note_shortened(run: Run, model: Model, dialogues: Sequence[Dialogue], condit
     run.note(shortened_dialogues=shortened)
     if shortened:
         warn(
-            f"{shortened} of {len(dialogues)} dialogues are longer than the model's context and lose their oldest turns."
+            f"{shortened} of {len(dialogues)} dialogues exceed the model's context and lose their oldest turns."
         )
 
 
@@ -75,7 +75,7 @@ def run_evaluations(
     for variation in config.evaluations:
         if (varied := condition.varied(variation)) != condition:
             folder = run.folder / "evaluations" / variation
-            rows[variation] = evaluate(model, corpus, splits, varied, folder)
+            rows[variation] = evaluate(model, corpus, splits[:1], varied, folder)
             write_json(folder / "metrics.json", rows[variation])
             write_json(folder / "condition.json", describe(varied, mode="json"))
             if run.wandb_run:

@@ -67,7 +67,7 @@ def main(config: Config) -> float:
         else:
             model = _train(config, corpus, compute, condition, run)
         run_evaluations(run, config, model, corpus, splits, condition, may_log_text=corpus.source.origin != "private")
-    console.print(f"Run: {run.folder}\nNext: ivcds evaluate run={run.folder} ablation.infer.profile=false")
+    console.print(f"Run: {run.folder}\nNext: ivcds simulate run={run.folder}")
     return overall(run.metrics, "validation")
 
 

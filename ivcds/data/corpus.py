@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ConfigDict, ImportString, ValidationError, validate_call
+from pydantic import ConfigDict, Field, ImportString, ValidationError, validate_call
 
 from ivcds.dialogue import Dialogue, Split
 from ivcds.runtime.downloads import RemoteFile, fetch
@@ -22,7 +22,7 @@ class Source(Settings):
 
     name: str
     reader: ImportString  # returns a list of dialogues
-    files: dict[str, RemoteFile] = {}  # fetched, and passed to the reader as paths under these names
+    files: dict[str, RemoteFile] = Field(default_factory=dict)  # fetched, and passed to the reader as paths
     origin: Literal["public", "synthetic", "private"] = "private"
     empty_turn_credit: bool = False  # the paper's F1 counts an empty answer to an empty reference as a hit
     limit: int | None = None  # only the first so many dialogues of each split

@@ -5,7 +5,7 @@ from itertools import batched
 from pathlib import Path
 from typing import Any
 
-from ivcds.dialogue import SPLITS, Action, Actions, Dialogue, Turn, Utterance
+from ivcds.dialogue import SPLITS, Action, Actions, Dialogue, Split, Turn, Utterance
 from ivcds.runtime.files import read_json
 
 # The release names no domains, but each has keys of its own.
@@ -24,7 +24,7 @@ def read_released(train: Path, validation: Path, test: Path) -> list[Dialogue]:
     ]
 
 
-def _dialogue(entry: dict[str, Any], dialogue_id: str, split: Any) -> Dialogue:
+def _dialogue(entry: dict[str, Any], dialogue_id: str, split: Split) -> Dialogue:
     turns = tuple(
         Turn(assistant=_utterance(turn["assisant"]), driver=_utterance(turn["driver"]))  # spelt so in the release
         for turn in entry["dialogue"]

@@ -63,7 +63,7 @@ def _batches(backend: Backend, queries: Sequence[Query], batch_size: int) -> Ite
     filled = 0.0
     for index in sorted(range(len(queries)), key=lambda index: backend.order(queries[index].prompt)):
         prompt = queries[index].prompt
-        shared = sum(takewhile(bool, map(int.__eq__, prompt, previous)))
+        shared = sum(takewhile(bool, map(int.__eq__, prompt, previous, strict=False)))
         cost = backend.cost(prompt, shared, max(queries[index].samples, 1))
         if batch and (filled + cost > 1 or len(batch) == batch_size):
             yield batch

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
-
 from ivcds.models.interface import Hardware, Model
 from ivcds.prompts import TASKS, Ablation, PromptFormat, Task
-from ivcds.runtime.errors import UserError, explain
-from ivcds.runtime.files import read_versioned, write_json
+from ivcds.runtime.errors import UserError
+from ivcds.runtime.files import read_stored, write_json
 from ivcds.runtime.runs import read_record
 from ivcds.runtime.settings import Settings
 lazy from ivcds.models.causal import CausalModel
@@ -53,10 +51,7 @@ def read_card(run_folder: Path) -> Card:
     path = run_folder / "model" / "ivcds.json"
     if not path.exists():
         raise UserError(f"{run_folder}: holds no model ({record['command']} run, {record['status']})")
-    try:
-        return Card.model_validate(read_versioned(path, FORMAT_VERSION))
-    except ValidationError as error:
-        raise UserError(f"{path}: {explain(error)}") from None
+    return read_stored(path, FORMAT_VERSION, Card)
 
 
 def load_model(run_folder: Path, hardware: Hardware | None = None) -> Trained:

@@ -15,7 +15,7 @@ from ivcds.scoring.records import Answered
 from ivcds.scoring.summary import HEADLINE
 
 _EXAMPLES = 40  # of each task
-_FURTHER = {
+FURTHER = {
     "nlu/f1_strict": "NLU F1, no credit for empty turns",
     "pol/f1_strict": "POL F1, no credit for empty turns",
     "nlu/exact_match": "NLU turns exactly right",
@@ -33,7 +33,7 @@ def write_run_page(
     beside_paper = record["data"] == "kvret" and "test" in splits
     found = [name for name in HEADLINE if f"{split}/{name}" in metrics]
     intervals = {n: f"{metrics[f'{split}/{n}_low']:.1f} to {metrics[f'{split}/{n}_high']:.1f}" for n in found}
-    further = [[label, *(metrics.get(f"{each}/{name}") for each in splits)] for name, label in _FURTHER.items()]
+    further = [[label, *(metrics.get(f"{each}/{name}") for each in splits)] for name, label in FURTHER.items()]
     write_page(
         folder / "report.html",
         "ivcds.report",

@@ -15,6 +15,8 @@ def score_rows(rows: Rows, splits: Sequence[str], beside_paper: bool) -> list[li
     table: list[list[str | float | None]] = []
     for split in splits:
         for label, metrics in rows.items():
+            if not any(name.startswith(f"{split}/") for name in metrics):
+                continue
             table.append(
                 [f"{split}, {label.replace('_', ' ')}", *(metrics.get(f"{split}/{name}") for name in HEADLINE)]
             )

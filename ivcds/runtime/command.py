@@ -18,11 +18,12 @@ from omegaconf.errors import OmegaConfBaseException
 from ivcds.runtime.errors import UserError
 from ivcds.runtime.secrets import move_to_environment, redact
 from ivcds.runtime.settings import parse
-from ivcds.runtime.terminal import error_console
+from ivcds.runtime.terminal import error_console, warn
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkout's top-level conf/ inside the package.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+_MENDABLE = (UserError, HydraException, OmegaConfBaseException, OSError)
 
 
 def dispatch(program: str, commands: Mapping[str, str], config_prefix: str = "") -> None:
@@ -47,27 +48,34 @@ def dispatch(program: str, commands: Mapping[str, str], config_prefix: str = "")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise, so that we choose what gets a traceback
     try:
         hydra.main(config_path=str(CONF), config_name=config_prefix + name)(job)()
-    except UserError as error:
-        _fail(str(error), error.exit_status)
-    except (HydraException, OmegaConfBaseException) as error:
-        _fail(str(error).split("Config search path")[0].split("\n    full_key")[0].strip())
-    except OSError as error:
-        _fail(str(error))
+    except _MENDABLE as error:
+        _fail(_message(error), getattr(error, "exit_status", 1))
     except KeyboardInterrupt:
         _fail("interrupted", 130)
 
 
 def _run_job(module_name: str, config: DictConfig) -> Any:
     hydra_config = HydraConfig.get()
-    if hydra_config.mode == RunMode.MULTIRUN:
+    sweeping = hydra_config.mode == RunMode.MULTIRUN
+    if sweeping:
         # Hydra's copy of the config would keep a secret URL; each job saves its own, redacted.
         Path(hydra_config.sweep.dir, "multirun.yaml").unlink(missing_ok=True)
     try:
         module = importlib.import_module(module_name)
         return module.main(parse(config, module.Config))
+    except _MENDABLE as error:
+        if not sweeping:
+            _fail(_message(error), getattr(error, "exit_status", 1))
+        # Hydra goes on to the other jobs, and in the end reports only the first failure.
+        warn(f"job {hydra_config.job.num} failed: {redact(_message(error))}")
+        raise
     finally:
         with contextlib.suppress(OSError):  # only an empty folder goes: a refused job leaves nothing behind
             Path(hydra_config.runtime.output_dir).rmdir()
+
+
+def _message(error: Exception) -> str:
+    return str(error).split("Config search path")[0].split("\n    full_key")[0].strip()
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

@@ -71,6 +71,13 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     return stored
 
 
+def read_stored[T: BaseModel](path: Path, newest: int, schema: type[T]) -> T:
+    try:
+        return schema.model_validate(read_versioned(path, newest))
+    except ValidationError as error:
+        raise UserError(f"{path}: {explain(error)}") from None
+
+
 def read_json_lines[T: BaseModel](path: Path, schema: type[T]) -> Iterator[tuple[int, T]]:
     """Each line that isn't blank, checked, with its number."""
     require_file(path)

@@ -22,6 +22,7 @@ _LIBRARIES = (
     "nltk",
     "rouge-score",
     "scikit-learn",
+    "peft",
     "numpy",
 )
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from ivcds.dialogue import Actions, Record
+from ivcds.dialogue import Actions, Record, Split
 from ivcds.prompts import TASKS, Example, Prediction, Task, parse_actions
 from ivcds.runtime.errors import UserError
 from ivcds.runtime.files import read_json_lines, require_file, write_text
@@ -19,7 +19,7 @@ class Answered(Record):
     prediction: Actions | str  # text for NLG, actions for the others
     reference: Actions | str
     domain: str | None = None
-    split: str = "test"
+    split: Split = "test"
     empty_turn_credit: bool | None = None  # the corpus's scoring rule, so that the file alone repeats its scores
     assistant_text: str | None = None
     assistant_actions: Actions | None = None
@@ -33,7 +33,7 @@ class Answered(Record):
         return self
 
     @classmethod
-    def of(cls, example: Example, prediction: Prediction, split: str, empty_turn_credit: bool) -> Self:
+    def of(cls, example: Example, prediction: Prediction, split: Split, empty_turn_credit: bool) -> Self:
         request = example.request
         return cls(
             id=example.id,

@@ -21,7 +21,7 @@ from ivcds.scoring.records import Answered
 from ivcds.scoring.results import save_results
 
 Variation = Literal["greedy", "unseen_names", "own_upstream", "no_history", "no_profile", "neither"]
-_DIALOGUES_AT_A_TIME = 256
+_DIALOGUES_AT_A_TIME = 128
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def test_a_saved_policy_acts_as_the_trained_network_does(kind, shipped, tmp_path
         ("simulate agent=dqn", "dqn has to be trained first"),
         ("simulate agent=saved", "with run= or agent.path="),
         ("simulate agent=saved agent.path=.", "there is no policy.json"),
-        ("simulate agent=python agent.target=nowhere.py:f", "could not load it"),
+        ("simulate agent=python agent.target=nowhere.py:f", "nowhere.py:f: FileNotFoundError"),
         ("simulate users=0", "users: "),
         ("simulate env.traits.gender=robot", "gender is one of"),
         ("fit data.path=absent.csv", "absent.csv: No such file"),

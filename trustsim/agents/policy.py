@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import ValidationError, field_validator
+from pydantic import field_validator
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from ivcds.runtime.errors import UserError, explain
-from ivcds.runtime.files import read_versioned, write_text
+from ivcds.runtime.errors import UserError
+from ivcds.runtime.files import read_stored, write_text
 from trustsim.observation import observe
 from trustsim.play import Play
 from trustsim.records import Record
@@ -54,12 +54,10 @@ class Policy:
     def load(cls, run: Path) -> Self:
         if not (run / CARD).is_file():
             raise UserError(f"{run}: there is no {CARD} here. Give the folder of a `trustsim train` run")
+        card = read_stored(run / CARD, FORMAT_VERSION, Card)
         try:
-            card = Card.model_validate(read_versioned(run / CARD, FORMAT_VERSION))
             tensors = load_file(run / WEIGHTS)
             return cls(card, [(tensors[f"{n}.weight"], tensors[f"{n}.bias"]) for n in range(len(tensors) // 2)])
-        except ValidationError as error:
-            raise UserError(f"{run / CARD}: {explain(error)}") from None
         except (OSError, KeyError, SafetensorError) as error:
             raise UserError(f"{run / WEIGHTS}: missing or damaged: {error}") from None
 

@@ -1,15 +1,12 @@
 """Agents that need no training."""
 
-import pkgutil
-import runpy
-import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.functions import load_function
 from trustsim.game import ACTS, COMPLEXITY, POINTS, SECONDS, Act
 from trustsim.play import Agent, Play
 from trustsim.records import Record
@@ -88,7 +85,7 @@ class Python(Named):
     target: str
 
     def build(self, task: Task) -> Agent:
-        choose = _load(self.target)
+        choose = load_function("agent.target", self.target)
         codes: dict[Any, int] = {key: code for code, act in enumerate(ACTS) for key in (code, act, act.lower())}
 
         def act_for(state: dict[str, Any]) -> int:
@@ -117,18 +114,3 @@ def _states(play: Play, task: Task) -> list[dict[str, Any]]:
         columns["gender"] = [GENDERS[int(code)] for code in columns["gender"]]
     shared = {"step": play.step + 1, "complexity": COMPLEXITY[play.step]}
     return [shared | dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-
-
-def _load(target: str) -> Callable[[dict[str, Any]], Any]:
-    source, _, name = target.rpartition(":")
-    if not source:
-        raise UserError(f"agent.target={target}: write it as file.py:function or module:function")
-    if "" not in sys.path:
-        sys.path.append("")  # A console script does not look in the current folder.
-    try:
-        function = runpy.run_path(source)[name] if source.endswith(".py") else pkgutil.resolve_name(target)
-    except Exception as error:
-        raise UserError(f"agent.target={target}: could not load it: {error!r}") from error
-    if not callable(function):
-        raise UserError(f"agent.target={target}: that is not a function")
-    return function
