@@ -50,9 +50,7 @@ def note_shortened(run: Run, model: Model, dialogues: Sequence[Dialogue], condit
     shortened = count_shortened(model, dialogues, condition)
     run.note(shortened_dialogues=shortened)
     if shortened:
-        warn(
-            f"{shortened} of {len(dialogues)} dialogues exceed the model's context and lose their oldest turns."
-        )
+        warn(f"{shortened} of {len(dialogues)} dialogues exceed the model's context and lose their oldest turns.")
 
 
 def run_evaluations(

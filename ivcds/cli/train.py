@@ -80,6 +80,7 @@ def _train(config: Config, corpus: Corpus, compute: Compute | None, condition: C
     prompt_format = PromptFormat.learn(config.recipe.prompt, dialogues)
     lexicon = LexiconModel.fit(taught)
     model: Model = lexicon
+    seconds = time.perf_counter() - started
     if compute and config.model.kind == "causal":
         model = CausalModel.pretrained(config.model.checkpoint, prompt_format, dialogues, lexicon, compute)
         used = dialogues + corpus.split("validation") + corpus.split("test") * config.test
@@ -88,7 +89,8 @@ def _train(config: Config, corpus: Corpus, compute: Compute | None, condition: C
             each for dialogue in corpus.split("validation") for each in examples(dialogue, condition.ablation)
         ]
         curriculum = Curriculum(dialogues, model.codec, config.recipe, ablation, config.seed)
-        fit(model, curriculum, validation, config.decoding, corpus.source.empty_turn_credit, run)
+        seconds = time.perf_counter() - started
+        seconds += fit(model, curriculum, validation, config.decoding, corpus.source.empty_turn_credit, run)
     card = Card(
         kind=config.model.kind,
         name=config.model.name,
@@ -98,6 +100,6 @@ def _train(config: Config, corpus: Corpus, compute: Compute | None, condition: C
         data_origin=corpus.source.origin,
     )
     save_model(run.folder, Trained(card, model))
-    run.log_metrics({"time/train": time.perf_counter() - started})
+    run.log_metrics({"time/train": seconds})
     shutil.rmtree(run.folder / "checkpoints", ignore_errors=True)
     return model

@@ -13,6 +13,7 @@ from ivcds.models.products import Int8Product, Product, float_product, typical_i
 
 _CAPACITY = 10_240  # tokens kept: 0.75 GB for GPT-2 small
 _CHUNK = 256  # tokens computed together, so that what they produce stays in the processor's cache
+_FEW_ROWS, _GUESSED = 2, 5
 _ANSWER_TOKENS = 6  # what a sample adds to the cache, on average
 
 
@@ -62,10 +63,23 @@ class Gpt2Backend:
         self.computed = 0
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
-        self.rows = [
-            self.cache.follow(self.rows[parent], [token]) for parent, token in zip(parents, tokens, strict=True)
-        ]
+        steps = zip(parents, tokens, strict=True)
+        self.rows = [self.cache.follow(self.rows[parent], [token]) for parent, token in steps]
+        if len(self.rows) <= _FEW_ROWS:
+            for slot in self.rows:
+                if slot >= self.computed:
+                    self._guess_ahead(slot)
         self._compute_new_slots()
+
+    def _guess_ahead(self, slot: int) -> None:
+        """Add what followed this token earlier in its row. If search goes that way, the step is in the cache.
+
+        With few rows a pass costs what reading the weights costs, so a few more tokens are nearly free.
+        """
+        *earlier, last = self.cache.sequence(slot)
+        room = min(_GUESSED, self.body.wpe.num_embeddings - len(earlier) - 1)
+        for place in [place for place, token in enumerate(earlier, start=1) if token == last][-2:]:
+            self.cache.follow(slot, earlier[place : place + room])
 
     def logits(self, columns: Tensor | None) -> Tensor:
         outputs = self.cache.outputs[self.rows]

@@ -39,6 +39,13 @@ class PrefixCache:
                 self.positions.append(0 if parent == ROOT else self.positions[parent] + 1)
         return slot
 
+    def sequence(self, slot: int) -> list[int]:
+        tokens = []
+        while slot != ROOT:
+            tokens.append(self.tokens[slot])
+            slot = self.parents[slot]
+        return tokens[::-1]
+
     def open(self, slots: range) -> Attention:
         """Make ready to compute these new slots."""
         if len(self) > len(self.outputs):

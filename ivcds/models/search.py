@@ -94,7 +94,7 @@ def _choose(
         best = (logits[greedy] if drawn else logits).numpy().argmax(1)
         choices += [(index, token, 0) for index, token in zip(greedy, columns[best].tolist(), strict=True)]
     if drawn:
-        # Chance is a function of the query and the tokens so far, so neither batch nor order changes a sample.
+        # Chance is a function of the query and the tokens so far, not of the batch or its order.
         chance = [hash((queries[rows[index].query].seed, rows[index].tokens)) % 2**32 / 2**32 for index in drawn]
         counts = _share_out(logits[drawn], [rows[index].samples for index in drawn], chance, decoding)
         row_of, column_of = counts.nonzero()

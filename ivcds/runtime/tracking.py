@@ -50,7 +50,7 @@ def tracking(
     with wandb.init(
         id=run_id,
         resume="allow" if mode == "online" else None,
-        mode=mode,  # type: ignore[arg-type]
+        mode=mode,
         project=logger.project,
         entity=logger.entity,
         name=logger.name or name,

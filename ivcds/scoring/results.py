@@ -18,7 +18,8 @@ def protocol(empty_turn_credit: bool) -> dict[str, str | bool]:
 
 def save_results(folder: Path, by_split: Mapping[str, Sequence[Answered]], empty_turn_credit: bool) -> dict[str, float]:
     """Write the predictions and `counts.csv`, and return the metrics. The first split is the one reported."""
-    metrics, tables = {}, []
+    metrics: dict[str, float] = {}
+    tables = []
     for index, (split, records) in enumerate(by_split.items()):
         write_records(folder / (f"predictions.{split}.jsonl" if index else "predictions.jsonl"), records)
         tables.append(counts := count_dialogues(records))

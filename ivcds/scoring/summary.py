@@ -72,7 +72,7 @@ def scores(totals: Mapping[str, float], empty_turn_credit: bool) -> dict[str, fl
     for column, total in totals.items():
         task, name = column.split("/")
         by_task[task][name] = total
-    found = {}
+    found: dict[str, float] = {}
     for task, own in by_task.items():
         if own["prompts"]:
             named = overlap_scores(own) if task == "nlg" else action_scores(own, empty_turn_credit)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import lightning
 import torch
-from lightning.pytorch.callbacks import ModelCheckpoint, TQDMProgressBar
+from lightning.pytorch.callbacks import ModelCheckpoint, Timer, TQDMProgressBar
 from lightning.pytorch.loggers import WandbLogger
 
 from ivcds.models.causal import CausalModel
@@ -28,8 +28,11 @@ def fit(
     decoding: Decoding,
     credit: bool,
     run: Run,
-) -> None:
-    """Leave the model with the weights that did best on validation. A checkpoint in the run's folder is resumed."""
+) -> float:
+    """Leave the model with the weights that did best on validation. A checkpoint in the run's folder is resumed.
+
+    Returns the seconds that the loop took, those before a resume included.
+    """
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.ERROR)
     recipe, compute = curriculum.recipe, model.compute
@@ -37,6 +40,7 @@ def fit(
     quick = decoding.model_copy(update={"wording": "greedy"})  # enough to rank epochs
     module = DriverModule(model, recipe, validation, quick, credit, curriculum.seed)
     checkpoint = run.folder / "checkpoints" / "last.ckpt"
+    timer = Timer()
     trainer = lightning.Trainer(
         accelerator=compute.device.type,
         devices=1,
@@ -50,6 +54,7 @@ def fit(
         log_every_n_steps=10,
         logger=WandbLogger(experiment=run.wandb_run) if run.wandb_run else False,
         callbacks=[
+            timer,
             TextOverlap(),
             Curves(run.folder / "curves.csv"),
             TQDMProgressBar(refresh_rate=1 if sys.stdout.isatty() else 25),
@@ -72,3 +77,4 @@ def fit(
     run.note(
         steps=trainer.global_step, best_epoch=module.best["epoch"], cut_short=trainer.global_step == recipe.max_steps
     )
+    return timer.time_elapsed()

@@ -44,7 +44,7 @@ class Policy:
         return (values @ weight.T + bias).argmax(axis=-1)
 
     def save(self, run: Path) -> None:
-        tensors = {}
+        tensors: dict[str, np.ndarray] = {}
         for index, (weight, bias) in enumerate(self.layers):
             tensors |= {f"{index}.weight": weight, f"{index}.bias": bias}
         save_file(tensors, run / WEIGHTS)

@@ -19,10 +19,10 @@ class HabitSettings(Record):
     """How many habits there are of asking for help, of asking for suggestions, of rating difficulty and of pace."""
 
     kind: Literal["habits"] = "habits"
-    help: int = Field(3, ge=1, le=8)
-    suggestion: int = Field(2, ge=1, le=8)
-    difficulty: int = Field(3, ge=1, le=8)
-    seconds: int = Field(1, ge=1, le=8)
+    help: int = Field(default=3, ge=1, le=8)
+    suggestion: int = Field(default=2, ge=1, le=8)
+    difficulty: int = Field(default=3, ge=1, le=8)
+    seconds: int = Field(default=1, ge=1, le=8)
 
     def fit(self, games: Games, game: Game) -> Habits:
         scaled = game.scaled(games.reactions)

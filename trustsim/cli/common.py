@@ -1,8 +1,9 @@
 """The settings that the commands share."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -48,7 +49,7 @@ def checksums(fit: Fit) -> dict[str, str]:
 
 def describe(fit: Fit, task: Task, users: int) -> str:
     """Says that the results are synthetic, and of whom."""
-    settings = {"Pinned traits": task.traits, "Budget": task.budget.limits}
+    settings: dict[str, Mapping[Any, Any]] = {"Pinned traits": task.traits, "Budget": task.budget.limits}
     stated = [
         f" {name}: {', '.join(f'{key}={value}' for key, value in values.items())}."
         for name, values in settings.items()

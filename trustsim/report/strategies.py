@@ -35,7 +35,7 @@ def sections(comparison: Comparison) -> list[Section]:
 
 
 def transfer_metrics(rivals: Mapping[str, Comparison], policies: list[str]) -> dict[str, float]:
-    flat = {}
+    flat: dict[str, float] = {}
     for (models, rival), name in product(rivals.items(), policies):
         gain, key = rival.estimates(name, rival.best_fixed)["reward"], f"transfer/{models}/{name}"
         flat |= {
