@@ -5,6 +5,8 @@ python benchmarks/simulation_success.py RUN [--split validation] [--dialogues 50
 
 import argparse
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from simulation_judge import RESULTS, corpus
 from ivcds import Driver
 from ivcds.data.jsonl import write_jsonl
 from ivcds.dialogue import Dialogue
+from ivcds.models.interface import Decoding, Model
+from ivcds.prompts import Prediction, Request
 from ivcds.report.simulation_baseline import compare
 from ivcds.report.simulation_summary import metrics
 from ivcds.runtime.files import write_json
@@ -24,6 +28,20 @@ from ivcds.simulation.scenarios import Case, from_dialogues
 
 SHOWN = ("success", "impossible/success", "turns", "driver/slips", "driver/values_said", "driver/plain_turns")
 RERUNS, RERUN_DIALOGUES = 20, 200
+
+
+class Remembering:
+    """The assistants meet the same drivers, so most of the model's work recurs."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.known: dict[tuple[Request, Decoding], Prediction] = {}
+
+    def predict(self, requests: Sequence[Request], decoding: Decoding) -> list[Prediction]:
+        keys = [(replace(each, seed=0) if decoding.wording == "greedy" else each, decoding) for each in requests]
+        if new := [key for key in dict.fromkeys(keys) if key not in self.known]:
+            self.known |= zip(new, self.model.predict([request for request, _ in new], decoding), strict=True)
+        return [self.known[key] for key in keys]
 
 
 def scenarios(split: str, count: int) -> list[Case]:
@@ -56,6 +74,7 @@ def main() -> None:
     parser.add_argument("--save", type=Path, help="a folder for each assistant's dialogues")
     arguments = parser.parse_args()
     driver, cases = Driver.load(arguments.run), scenarios(arguments.split, arguments.dialogues)
+    driver.model = Remembering(driver.model)
     assistants: dict[str, Assistant] = {f"faults={f:g}": RulesAssistant(faults=f) for f in (0, 0.1, 0.25, 0.5, 1)}
     assistants |= {style: Worded(style=style) for style in REWORDED | USELESS}
     results: dict[str, object] = {}

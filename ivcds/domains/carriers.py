@@ -11,7 +11,7 @@ expected far find fine for forecast forecasted from get give go going gonna good
 have having hello help helpful here hey hi how hows i id if ill im in info information interested is isnt it itll its
 joining just kindly know let lets like list listed local locate located location look looking make map mark matter me
 meant miles mind much my name navigate navigation need needed never no not of oh ok okay on one or out outside over
-parties perfect pick place plan planned please predicted provide pull put reach remind reminder report room route said
+perfect pick place plan planned please predicted provide pull put reach remind reminder report room route said
 schedule scheduled screen search see send set shall should show so some sorry sounds start supposed sure take taking
 tell thank that thats the then there this time to traffic try understand up us use very want wanted way we weather
 well what whats when whens where wheres which whichever who whos will with wonderful working would wrong yes you your

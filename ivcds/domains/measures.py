@@ -95,7 +95,7 @@ def _same_distance(one: str, other: str) -> bool:
 
 
 def _same_time(one: str, other: str) -> bool:
-    first, second = (re.search(r"\b(\d+)(?::(\d\d))?([ap]m)?\b", canonical(text)) for text in (one, other))
+    first, second = (re.search(r"\b(\d+)(?:[: ](\d\d))?([ap]m)?\b", canonical(text)) for text in (one, other))
     if not first or not second:
         return False
     same_half = first[3] == second[3] or not first[3] or not second[3]

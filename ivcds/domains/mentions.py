@@ -50,7 +50,7 @@ _PERIOD = (
 _FAMILY = "mother|father|sister|brother|aunt|uncle|wife|husband|son|daughter|boss|friend|hr|management|vice president"
 _CONDITION = "|".join(condition.pattern for condition in CONDITIONS.values())
 _SCHEDULE = {
-    "time": r"\d\d?(?::\d\d)?[ap]m|\d\d?:\d\d|(?<= at )(?:1[0-2]|[2-9])",
+    "time": r"\d\d?(?::\d\d)?[ap]m|\d\d?:\d\d|(?<= at )(?:1[0-2]|[2-9])(?: [1-5]\d)?",
     "date": _DATE,
     "room": r"(?:conference )?room \d+|\d{2,} conference room(?! \d)",
     "party": rf"{_FAMILY}|(?!the |your |my )\w+ team",

@@ -133,7 +133,8 @@ class GoalState:
         wrong = []
         for action in self.goal.constraints:
             heard = [value for key, value in values if key == action.key]
-            if action in self.said and heard and not find(text, action.value):
+            spoken = find(text, action.value) or (action.key == "event" and not self._conflicts(action, text))
+            if action in self.said and heard and not spoken:
                 wrong += [action] if all(self._conflicts(action, value) for value in heard) else []
         return wrong
 

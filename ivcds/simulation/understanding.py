@@ -16,6 +16,8 @@ _STREET = re.compile(
     r"(?:\b(?:at|on|address is) |[:,] )((?:\d+\w? (?!Mile|[AP]M|K[Mm])|(?=[A-Z]\w+(?: \w+)? \d+(?:[.,]|$)))"
     r"[A-Z]\w+(?: [A-Z\d]\w*)*)"
 )
+_FIELDS = dict.fromkeys(("attendee", "attendees", "party", "participants", "guests", "with", "who"), "party")
+_FIELDS |= {"agenda": "agenda", "topic": "agenda", "room": "room", "where": "room", "event": "event"}
 _OPEN_ENDED = ("party", "room", "traffic_info")  # keys with a shape, whose values don't all have it
 
 
@@ -46,7 +48,7 @@ def understand(sentences: Sequence[str], predicted: Actions, domain: Domain) -> 
         spans = [(action, locate(sentence, action.value)) for action in named]
         names = [Mention(*action, span.start, span.stop) for action, span in spans if span]
         mentions = asserted(sentence, without_overlaps([*shapes.facts(sentence), *names]))
-        values += [Action(mention.key, mention.value) for mention in mentions]
+        values += _field(sentence, domain) or [Action(mention.key, mention.value) for mention in mentions]
     if domain.name == "navigate" and "address" not in dict(values):
         found = (
             _STREET.search(sentence.replace("*", "")) for sentence in sentences if not NEGATION.search(plain(sentence))
@@ -58,6 +60,13 @@ def understand(sentences: Sequence[str], predicted: Actions, domain: Domain) -> 
     acts += (DONE,) if domain.name == "schedule" and any(map(claims_reminder, sentences)) else ()
     acts = acts or tuple(action for action in predicted if _is_plausible_act(action, sentences, domain))
     return tuple(dict.fromkeys([*values, *acts]))
+
+
+def _field(sentence: str, domain: Domain) -> list[Action]:
+    """A line such as "**Attendees:** Jon", of a kind that the corpus never shows the model."""
+    found = re.fullmatch(r"\W*(\w+)\W*: ?([^:\d]*\w[^:\d]*)", sentence)
+    key = _FIELDS.get(found[1].lower()) if found else None
+    return [Action(key, found[2].strip("*_. "))] if found and key and key in domain.columns else []
 
 
 def _is_name(action: Action, domain: Domain) -> bool:

@@ -1,5 +1,6 @@
 """Holding the model's wording to the actions that it was meant to say."""
 
+import re
 from collections.abc import Collection
 from random import Random
 
@@ -34,6 +35,8 @@ def is_faithful(text: str, move: Move, goal: Goal, domain: Domain) -> bool:
     rest = " ".join(text[token.start : token.end] for token in spare)
     if any(token.word not in CARRIERS for token in spare) or Vocabulary(domain.name).wishes(rest):
         return False
+    if domain.name == "navigate" and re.search(r"\bmy (?!home|house|friend|screen|map|gps|location)", plain(text)):
+        return False  # "my museum" would be some museum that the assistant should know of
     asked = {*requests_in(text, domain.name), *(("date", "time") if asks_when(text) else ())}
     if THANKS in move.actions:
         return thanks(text) and not asked and "?" not in text and not plain(text).startswith("yes")

@@ -53,6 +53,12 @@ def test_it_corrects_a_wrong_value(driver):
     assert conversation.reply("I have set a reminder for haircut on Friday at 5pm.").stop is Stop.SERVED
 
 
+def test_it_reads_a_list_of_fields(driver):
+    conversation = opened(driver, [("event", "dinner"), ("request", "party")])
+    turn = conversation.reply("- **Event:** dinner\n- **Attendees:** Zelda")
+    assert ("party", "Zelda") in turn.understood and turn.stop is Stop.SERVED
+
+
 def test_it_picks_one_of_two_options(driver):
     turn = opened(driver, BAKERY).reply("I found Crumb and Golden Loaf. Which one would you like?")
     assert find(turn.text, "Crumb") and not turn.done
@@ -97,6 +103,7 @@ def test_whatever_it_hears_it_keeps_to_its_goal_and_leaves(driver, seed, replies
     [
         ("Give me the address of a bakery.", True),
         ("Find a bakery.", False),
+        ("Give me the address of my bakery.", False),
         ("Give me the address of a bank.", False),
         ("Give me the address of a bakery near starbucks.", False),
         ("Give me the address of a bakery with no traffic.", False),

@@ -3,19 +3,16 @@
 import asyncio
 import copy
 import inspect
-import pkgutil
-import runpy
-import sys
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.functions import load_function
 from ivcds.simulation.assistants.base import Assistant, BadReply, Prompt, Reply, checked_reply
 
 
@@ -25,7 +22,7 @@ class PythonAssistant(Assistant):
     _call: Callable[[Prompt], Any]
 
     def model_post_init(self, context: Any) -> None:
-        self._call = _adapted(_load(self.function), self.function)
+        self._call = _adapted(load_function("assistant.function", self.function), self.function)
 
     async def reply(self, prompt: Prompt) -> Reply:
         try:
@@ -39,21 +36,6 @@ class PythonAssistant(Assistant):
         if isinstance(answer, Mapping):
             return checked_reply(answer.get("text"), answer.get("actions"))
         return checked_reply(answer, None)
-
-
-def _load(name: str) -> Callable[..., Any]:
-    module, _, attribute = name.rpartition(":")
-    if not module:
-        raise UserError(f"assistant.function={name}: write package.module:name or path/to/file.py:name")
-    path = Path(module).expanduser()
-    sys.path.insert(0, str(path.parent.resolve() if path.suffix == ".py" else Path.cwd()))
-    try:
-        function = runpy.run_path(str(path)).get(attribute) if path.suffix == ".py" else pkgutil.resolve_name(name)
-    except Exception as error:
-        raise UserError(f"assistant.function={name}: {type(error).__name__}: {error}") from None
-    if not callable(function):
-        raise UserError(f"assistant.function={name}: {module} has no function {attribute}")
-    return function
 
 
 def _adapted(function: Callable[..., Any], name: str) -> Callable[[Prompt], Any]:

@@ -90,7 +90,9 @@ def _understand(said: Sequence[str], domain: Domain, rows: Rows) -> Goal:
 def _calendar_names(text: str, mentions: list[Mention], *, new: bool, settled: bool) -> dict[str, str]:
     """People and events that the calendar doesn't know by that name."""
     names = {}
-    if not any(each.key == "party" for each in mentions) and (party := re.search(r"\bwith (?:my |the )?(\w+)", text)):
+    if not any(each.key == "party" for each in mentions) and (
+        party := re.search(r"\bwith (?:my |the )?+(?!me\b)(\w+)", text)
+    ):
         names["party"] = party[1]
         mentions = [*mentions, Mention("party", party[1], *party.span())]
     if new and (agenda := _AGENDA.search(text)):
