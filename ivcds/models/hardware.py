@@ -34,6 +34,7 @@ class Compute:
         if hardware.threads:
             torch.set_num_threads(hardware.threads)
         keep_freed_memory()
+        torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and every step has another
         device = torch.device("cuda" if gpu else "cpu")
         return cls(hardware, device, torch.bfloat16 if bf16 else torch.float32, mixed and bool(fast_int8))
 

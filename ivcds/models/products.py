@@ -25,8 +25,11 @@ def float_product(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Pr
 
 
 class _IntegerMatrix:
-    def __init__(self, weight: Tensor) -> None:
-        self.scales = weight.abs().amax(1).clamp_(min=1e-12) / 127
+    def __init__(self, weight: Tensor, pairs_overflow: bool) -> None:
+        largest = weight.abs().amax(1)
+        if pairs_overflow:  # then each two neighbours together must keep to 8 bits too
+            largest = largest.maximum((weight[:, :-1:2] + weight[:, 1::2]).abs().amax(1))
+        self.scales = largest.clamp_(min=1e-12) / 127
         integers = (weight / self.scales[:, None]).round_()
         self.row_sums = integers.sum(1) * self.scales
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
@@ -39,11 +42,11 @@ class _IntegerMatrix:
 
 
 @cache
-def _input_levels() -> int:
-    """Without VNNI, pairs of products are summed in 16 bits and can overflow, so inputs give up a bit."""
-    matrix = _IntegerMatrix(torch.ones(64, 64))
+def _pairs_overflow() -> bool:
+    """Without VNNI, neighbouring products are summed in 16 bits."""
+    matrix = _IntegerMatrix(torch.ones(64, 64), pairs_overflow=False)
     total = matrix.times(torch.full((4, 64), 255, dtype=torch.uint8), torch.zeros(64), torch.float32)
-    return 127 if abs(total[0, 0].item() - 255 * 64) < 1 else 63
+    return abs(total[0, 0].item() - 255 * 64) > 1
 
 
 class Int8Product:
@@ -63,15 +66,14 @@ class Int8Product:
         smoothing = (spread / weight.abs().amax(0).clamp(min=1e-6)).sqrt()
         self.gain, self.shift = 1 / smoothing, -centre / smoothing
         self.bias = weight @ centre + (0 if bias is None else bias.detach())
-        self.matrix = _IntegerMatrix(weight * smoothing)
-        self.levels = _input_levels()
+        self.matrix = _IntegerMatrix(weight * smoothing, _pairs_overflow())
         # oneDNN's fast kernels take unsigned inputs: they are raised going in, and the offset takes that out.
-        self.offset = -(self.levels + 1) * self.matrix.row_sums
+        self.offset = -128 * self.matrix.row_sums
 
     def __call__(self, x: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         x = torch.addcmul(self.shift, x, self.gain)
-        step = x.abs().amax(-1, keepdim=True).clamp_(min=1e-20).div_(self.levels)
-        integers = x.mul_(step.reciprocal()).round_().to(torch.int8).view(torch.uint8).add_(self.levels + 1)
+        step = x.abs().amax(-1, keepdim=True).clamp_(min=1e-20).div_(127)
+        integers = x.mul_(step.reciprocal()).round_().to(torch.int8).view(torch.uint8).add_(128)
         y = self.matrix.times(integers, self.offset, dtype)
         return torch.addcmul(self.bias.to(dtype), y, step.to(dtype), out=y)
 

@@ -38,7 +38,7 @@ class TransformersBackend:
         return (len(prompt),)
 
     def cost(self, prompt: Tokens, shared: int, samples: int) -> float:
-        return len(prompt) * samples / (32768 if self.device.type == "cuda" else 4096)
+        return len(prompt) * samples / (65536 if self.device.type == "cuda" else 4096)
 
     def start(self, prompts: Sequence[Tokens]) -> None:
         width = max(map(len, prompts))
