@@ -9,6 +9,9 @@ hydra:
     dir: outputs/${hydra.job.name}/${now:%Y-%m-%d_%H-%M-%S_%f}
   sweep:
     dir: outputs/${hydra.job.name}/sweep_${now:%Y-%m-%d_%H-%M-%S_%f}
+  callbacks:
+    summary:
+      _target_: ivcds.runtime.sweeps.Summary
   job_logging:
     root:
       level: WARNING

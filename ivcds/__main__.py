@@ -5,6 +5,7 @@ COMMANDS = {
     "train": "Fit a model, score it and save it",
     "evaluate": "Score a trained model on a split",
     "score": "Score a file or folder of predictions",
+    "report": "Compare the runs in a folder, in tables for a paper",
     "simulate": "Let the driver test an assistant",
     "chat": "Play the assistant yourself",
 }

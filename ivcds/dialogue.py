@@ -1,12 +1,22 @@
 """The types that cross packages. A line of `dialogues.jsonl` is one `Dialogue`."""
 
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
+MAX_TURNS = 500
+
+
+def split_named(name: Any) -> Any:
+    if not isinstance(name, str):
+        return name
+    name = name.strip().lower()
+    return {"dev": "validation", "val": "validation", "valid": "validation", "training": "train", "": None}.get(
+        name, name
+    )
 
 
 class Action(NamedTuple):
@@ -79,8 +89,8 @@ class Outcome(Record):
 
 class Dialogue(Record):
     id: str
-    split: Split
-    turns: tuple[Turn, ...] = Field(min_length=1)
+    split: Annotated[Split | None, BeforeValidator(split_named)] = None
+    turns: tuple[Turn, ...] = Field(min_length=1, max_length=MAX_TURNS)
     profile: Actions = Field(
         default_factory=lambda fields: tuple(
             action for turn in fields["turns"] if turn.driver for action in turn.driver.actions or ()

@@ -2,4 +2,5 @@
 name: jsonl
 reader: ivcds.data.jsonl.read_jsonl
 path: ???
+split_seed: 0
 limit: null

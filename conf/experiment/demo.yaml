@@ -9,5 +9,5 @@ data:
   count: 200
 recipe:
   epochs: 3
-  batch_size: 12
+  batch_size: 3
   validate_every: 3

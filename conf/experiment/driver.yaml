@@ -8,7 +8,7 @@ defaults:
 
 recipe:
   epochs: 1
-  batch_size: 20  # turns, about as many tokens as 8 dialogues
+  batch_size: 5
   loss_weights: {nlu: 1.0, pol: 0.1, nlg: 1.0}
   made_up_names: 0.6
 decoding:

@@ -1,3 +1,3 @@
-name: distilgpt2
-kind: causal
+defaults: [gpt2, _self_]
+
 checkpoint: distilbert/distilgpt2

@@ -1,3 +1,2 @@
 # Value lookup, a small classifier and the nearest training wording. It takes nothing from recipe or decoding.
-name: lexicon
 kind: lexicon

@@ -1,6 +1,6 @@
 epochs: 3
 max_steps: null  # stop early; the run is marked as cut short
-batch_size: 8  # sequences; when batching by length, as many tokens as so many average ones
+batch_size: 8  # as many tokens as so many average dialogues; sequences, unless batching by length
 optimizer: muon  # for the adapters; all else has AdamW
 learning_rate: 4.5e-3
 new_token_learning_rate: 5.0e-3

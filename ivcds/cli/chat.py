@@ -6,9 +6,9 @@ from ivcds.domains.base import actions_of
 from ivcds.models.interface import Decoding, Hardware
 from ivcds.models.storage import read_card
 from ivcds.prompts import as_text
-from ivcds.report.simulation_terminal import print_knowledge_base, printable
+from ivcds.report.simulation_terminal import print_knowledge_base
 from ivcds.runtime.runs import JobConfig
-from ivcds.runtime.terminal import console
+from ivcds.runtime.terminal import console, printable
 from ivcds.simulation.driver import Driver
 from ivcds.simulation.judge import judge
 from ivcds.simulation.selection import Selection

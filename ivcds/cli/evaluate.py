@@ -1,21 +1,21 @@
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from omegaconf import OmegaConf
-
-from ivcds.cli.evaluating import AblationChange, EvaluatingConfig, note_shortened, run_evaluations, splits_to_score
+from ivcds.cli.evaluating import AblationChange, EvaluatingConfig, load_for_team, run_evaluations, splits_to_score
 from ivcds.data.corpus import Source, read_corpus
 from ivcds.dialogue import Split
 from ivcds.models.interface import Decoding
 from ivcds.models.storage import load_model, read_card
 from ivcds.runtime.errors import UserError
 from ivcds.runtime.files import folder_checksums
-from ivcds.runtime.runs import read_record, start_run
+from ivcds.runtime.runs import read_config, read_record, start_run
 from ivcds.runtime.settings import Settings
 from ivcds.runtime.terminal import console, warn
 from ivcds.scoring.wordnet import warn_if_missing
-from ivcds.training.evaluation import Condition
+from ivcds.training.evaluation import Condition, note_shortened
+from ivcds.training.team import assemble
 
 
 class Ablations(Settings):
@@ -34,7 +34,7 @@ class Config(EvaluatingConfig):
 
 def main(config: Config) -> None:
     card, record = read_card(config.run), read_record(config.run)
-    trained_with: Any = OmegaConf.to_container(OmegaConf.load(config.run / "config.yaml"))
+    trained_with = read_config(config.run)
     corpus = read_corpus(config.data or _source_of(config.run, trained_with["data"]))
     if not config.data and corpus.checksums["dialogues"] != record["checksums"]["dialogues"]:
         warn(f"data={corpus.source.name} has changed since {config.run} was trained on it.")
@@ -46,12 +46,13 @@ def main(config: Config) -> None:
         trained_with["seed"] if config.seed is None else config.seed,
     )
     warn_if_missing()
-    model = load_model(config.run, config.hardware).model
+    trained = load_model(config.run, config.hardware)
     with start_run(config, corpus.checksums | folder_checksums(config.run / "model")) as run:
         run.note(model=card.name, trained_by=record["job_key"], cut_short=record.get("cut_short", False))
-        note_shortened(run, model, [dialogue for split in splits for dialogue in corpus.split(split)], condition)
-        may_log_text = "private" not in (corpus.source.origin, card.data_origin)
-        run_evaluations(run, config, model, corpus, splits, condition, may_log_text)
+        run.note(trained_with={"config": trained_with, "choices": record["choices"]})
+        note_shortened(run, trained.model, [each for split in splits for each in corpus.split(split)], condition)
+        with assemble(config.hardware, partial(load_for_team, config.run, config.hardware)) as team:
+            run_evaluations(run, config, trained, team, corpus, splits, condition)
     console.print(f"Run: {run.folder}\nNext: ivcds score predictions={run.folder / 'predictions.jsonl'}")
 
 

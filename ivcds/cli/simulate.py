@@ -12,11 +12,11 @@ from ivcds.models.storage import read_card
 from ivcds.report import simulation_summary as summary
 from ivcds.report.simulation import warnings_for, write_report
 from ivcds.report.simulation_baseline import Change, compare
-from ivcds.report.simulation_terminal import print_summary, print_transcript, printable
+from ivcds.report.simulation_terminal import print_summary, print_transcript
 from ivcds.runtime.errors import UserError
 from ivcds.runtime.files import checksum
 from ivcds.runtime.runs import JobConfig, Run, find_earlier, read_record, start_run
-from ivcds.runtime.terminal import console, warn
+from ivcds.runtime.terminal import console, printable, warn
 from ivcds.simulation.assistants.base import AssistantChoice, Unreachable
 from ivcds.simulation.driver import Driver
 from ivcds.simulation.log import open_log, read_log

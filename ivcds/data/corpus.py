@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ConfigDict, Field, ImportString, ValidationError, validate_call
+from pydantic import ConfigDict, Field, ImportString, PositiveInt, ValidationError, validate_call
 
+from ivcds.data.splits import complete_splits
 from ivcds.dialogue import Dialogue, Split
 from ivcds.runtime.downloads import RemoteFile, fetch
 from ivcds.runtime.errors import UserError, explain
@@ -25,7 +26,8 @@ class Source(Settings):
     files: dict[str, RemoteFile] = Field(default_factory=dict)  # fetched, and passed to the reader as paths
     origin: Literal["public", "synthetic", "private"] = "private"
     empty_turn_credit: bool = False  # the paper's F1 counts an empty answer to an empty reference as a hit
-    limit: int | None = None  # only the first so many dialogues of each split
+    split_seed: int = 0  # for dialogues that bring no split
+    limit: PositiveInt | None = None  # only the first so many dialogues of each split
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Corpus:
         return {file.name: file.sha256 for file in self.source.files.values()} | {"dialogues": digest.hexdigest()}
 
     @property
+    def is_the_papers(self) -> bool:
+        return self.source.name == "kvret" and self.source.limit is None
+
+    @property
     def label(self) -> str:
         return f"{self.source.name} (synthetic)" if self.source.origin == "synthetic" else self.source.name
 
@@ -54,6 +60,7 @@ def read_corpus(source: Source) -> Corpus:
         raise UserError(f"config: data.{min(unknown)}: unknown key")
     files: dict[str, Path] = {name: fetch(file) for name, file in source.files.items()}
     try:
-        return Corpus(source, validate_call(source.reader)(**files, **options))
+        dialogues = validate_call(source.reader)(**files, **options)
     except ValidationError as error:
         raise UserError(f"data={source.name}: {explain(error)}") from None
+    return Corpus(source, complete_splits(dialogues, source.split_seed))

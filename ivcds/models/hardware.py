@@ -10,6 +10,8 @@ import torch
 from ivcds.models.interface import Hardware
 from ivcds.runtime.errors import UserError
 
+_THREADS = torch.get_num_threads()  # torch's choice, or the share that a launcher gave this process
+
 
 @dataclass(frozen=True)
 class Compute:
@@ -25,14 +27,15 @@ class Compute:
         if hardware.accelerator == "gpu" and not torch.cuda.is_available():
             raise UserError("hardware=gpu, but torch finds no CUDA GPU here; use hardware=cpu")
         gpu = hardware.accelerator != "cpu" and torch.cuda.is_available()
+        if gpu and hardware.devices > torch.cuda.device_count():
+            raise UserError(f"hardware.devices={hardware.devices}, but there are {torch.cuda.device_count()} GPUs here")
         fast_int8 = not gpu and torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2", False)
         if hardware.precision == "int8" and not fast_int8:
             raise UserError("hardware.precision=int8 needs an x86 processor with AVX2, and hardware=cpu")
         fast_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) if gpu else _processor_has_bf16()
         mixed = hardware.precision in ("auto", "int8")
         bf16 = hardware.precision == "bf16" or (mixed and fast_bf16)
-        if hardware.threads:
-            torch.set_num_threads(hardware.threads)
+        torch.set_num_threads(hardware.threads or max(_THREADS // hardware.devices, 1))
         keep_freed_memory()
         torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and every step has another
         device = torch.device("cuda" if gpu else "cpu")

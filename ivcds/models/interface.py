@@ -27,6 +27,7 @@ class Decoding(Settings):
 class Hardware(Settings):
     accelerator: Literal["auto", "cpu", "gpu"] = "auto"
     precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"
+    devices: int = Field(default=1, ge=1, le=64)  # processes that share the work, each with a GPU if there are any
     threads: int | None = Field(default=None, ge=1)
     backend: Literal["auto", "transformers"] = "auto"
     batch_size: int = Field(default=512, ge=1)  # the most prompts that are decoded together

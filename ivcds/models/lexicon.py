@@ -13,7 +13,7 @@ lazy from sklearn.linear_model import LogisticRegression
 from ivcds.dialogue import Action, Actions
 from ivcds.models.interface import Decoding
 from ivcds.prompts import Example, Prediction, Request
-from ivcds.runtime.files import read_json, write_text
+from ivcds.runtime.files import read_checked, write_text
 from ivcds.runtime.settings import Settings
 from ivcds.values import normalise, phrases, replace, says, words
 
@@ -50,7 +50,7 @@ class LexiconModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(Tables.model_validate(read_json(folder / "lexicon.json")))
+        return cls(read_checked(folder / "lexicon.json", Tables))
 
     def save(self, folder: Path) -> None:
         write_text(folder / "lexicon.json", self.tables.model_dump_json())

@@ -1,12 +1,15 @@
-"""The step interface that search runs over, and its back end for any causal checkpoint."""
+"""The step interface that search runs over, and its back ends for any checkpoint of transformers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers.modeling_outputs import BaseModelOutput
 
 from ivcds.models.codec import Tokens
+from ivcds.models.hardware import Compute
 
 
 class Backend(Protocol):
@@ -28,34 +31,50 @@ class Backend(Protocol):
         """Each row's scores for the next token: for these tokens, or for all."""
 
 
-class TransformersBackend:
-    def __init__(self, network: Any, device: torch.device, dtype: torch.dtype) -> None:
-        self.network = network.to(device).eval()
-        self.device = device
-        self.autocast = torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
+class _TransformersBackend:
+    """Calls the checkpoint's own `forward`."""
+
+    scores: Tensor
+    mask: Tensor
+    cache: Any
+
+    def __init__(self, network: Any, compute: Compute) -> None:
+        self.network, self.device = network.to(compute.device).eval(), compute.device
+        self.autocast = torch.autocast(self.device.type, compute.dtype, enabled=compute.dtype != torch.float32)
 
     def order(self, prompt: Tokens) -> Tokens:
-        return (len(prompt),)
+        # The last marker tells the task, and answers to one task end at about the same step.
+        return prompt[-1], len(prompt)
 
     def cost(self, prompt: Tokens, shared: int, samples: int) -> float:
-        return len(prompt) * samples / (65536 if self.device.type == "cuda" else 4096)
-
-    def start(self, prompts: Sequence[Tokens]) -> None:
-        width = max(map(len, prompts))
-        tokens = torch.tensor([(0,) * (width - len(prompt)) + prompt for prompt in prompts], device=self.device)
-        lengths = torch.tensor([len(prompt) for prompt in prompts], device=self.device)
-        self.mask = (torch.arange(width, device=self.device) >= width - lengths[:, None]).long()
-        self.cache: Any = None
-        self._read(tokens)
-
-    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
-        rows = torch.tensor(parents, device=self.device)
-        self.cache.reorder_cache(rows)
-        self.mask = torch.nn.functional.pad(self.mask[rows], (0, 1), value=1)
-        self._read(torch.tensor(tokens, device=self.device)[:, None])
+        return len(prompt) * samples**0.75 / (65536 if self.device.type == "cuda" else 4096)  # many samples agree
 
     def logits(self, columns: Tensor | None) -> Tensor:
         return (self.scores if columns is None else self.scores[:, columns.to(self.device)]).float().cpu()
+
+    def _pad(self, rows: Sequence[Tokens], side: str) -> Tensor:
+        padded = pad_sequence([torch.tensor(row) for row in rows], True, -1, side).to(self.device)
+        self.mask, self.cache = (padded >= 0).long(), None
+        return padded.clamp(min=0)
+
+    def _keep(self, parents: Sequence[int]) -> Tensor | slice:
+        if list(parents) == list(range(len(self.mask))):
+            return slice(None)
+        rows = torch.tensor(parents, device=self.device)
+        self.mask = self.mask[rows]
+        if self.cache is not None:
+            self.cache.reorder_cache(rows)
+        return rows
+
+
+class CausalBackend(_TransformersBackend):
+    def start(self, prompts: Sequence[Tokens]) -> None:
+        self._read(self._pad(prompts, "left"))
+
+    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
+        self._keep(parents)
+        self.mask = torch.nn.functional.pad(self.mask, (0, 1), value=1)
+        self._read(torch.tensor(tokens, device=self.device)[:, None])
 
     def _read(self, tokens: Tensor) -> None:
         # Positions come from the mask, or a result would depend on how much padding its batch needs.
@@ -70,3 +89,34 @@ class TransformersBackend:
                 logits_to_keep=1,
             )
         self.cache, self.scores = output.cache, output.logits[:, -1]
+
+
+class Seq2SeqBackend(_TransformersBackend):
+    def __init__(self, network: Any, compute: Compute, frame: Callable[[Tokens], tuple[Tokens, Tokens]]) -> None:
+        super().__init__(network, compute)
+        self.frame = frame
+        self.use_cache = network.config.model_type != "prophetnet"  # whose cached steps differ from its training
+
+    def start(self, prompts: Sequence[Tokens]) -> None:
+        sources, openings = zip(*map(self.frame, prompts), strict=True)
+        with self.autocast:
+            self.encoded = self.network.get_encoder()(self._pad(sources, "right"), attention_mask=self.mask)[0]
+        self.unread = torch.tensor(openings, device=self.device)
+        self._read()
+
+    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
+        rows, new = self._keep(parents), torch.tensor(tokens, device=self.device)[:, None]
+        self.encoded = self.encoded[rows]
+        self.unread = new if self.use_cache else torch.cat([self.unread[rows], new], 1)
+        self._read()
+
+    def _read(self) -> None:
+        with self.autocast:
+            output = self.network(
+                encoder_outputs=BaseModelOutput(self.encoded),
+                attention_mask=self.mask,
+                decoder_input_ids=self.unread,
+                cache=self.cache,
+                use_cache=self.use_cache,
+            )
+        self.cache, self.scores = output.cache if self.use_cache else None, output.logits[:, -1]

@@ -1,5 +1,6 @@
 """The `report.html` of a run that scored a model."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def write_run_page(
     folder: Path, record: Mapping[str, Any], rows: Rows, splits: Sequence[str], records: Sequence[Answered]
 ) -> None:
     metrics, split = next(iter(rows.values())), splits[0]
-    beside_paper = record["data"] == "kvret" and "test" in splits
+    beside_paper = record["beside_paper"] and "test" in splits
     found = [name for name in HEADLINE if f"{split}/{name}" in metrics]
     intervals = {n: f"{metrics[f'{split}/{n}_low']:.1f} to {metrics[f'{split}/{n}_high']:.1f}" for n in found}
     further = [[label, *(metrics.get(f"{each}/{name}") for each in splits)] for name, label in FURTHER.items()]
@@ -49,8 +50,8 @@ def write_run_page(
         further=_cells(further),
         domains=_cells(_breakdown(metrics, f"{split}/domain/", list(HEADLINE))),
         keys=_cells(_breakdown(metrics, f"{split}/key/", ["nlu/f1", "pol/f1"])),
-        curves=_curves(folder / "curves.csv"),
-        examples={task: _examples(records, task) for task in TASKS},
+        curves=curves_plot({path.stem: path for path in sorted(folder.glob("curves*.csv"))}),
+        examples={task: errors(records, task) for task in TASKS},
     )
 
 
@@ -63,7 +64,7 @@ def _breakdown(metrics: Mapping[str, float], prefix: str, names: Sequence[str]) 
     return [[group, *(metrics.get(f"{prefix}{group}/{name}") for name in names)] for group in groups]
 
 
-def _examples(records: Sequence[Answered], task: str) -> list[list[str]]:
+def errors(records: Sequence[Answered], task: str) -> list[list[str]]:
     def is_right(record: Answered) -> bool:
         if isinstance(record.prediction, str) or isinstance(record.reference, str):
             return False
@@ -73,23 +74,18 @@ def _examples(records: Sequence[Answered], task: str) -> list[list[str]]:
     return [[f"{r.id}, {r.turn}", r.assistant_text or "", as_text(r.prediction), as_text(r.reference)] for r in shown]
 
 
-def _curves(path: Path) -> str | None:
-    if not path.exists():
-        return None
-    curves = pd.read_csv(path)
-    panels = {
-        "Training loss": {"train/loss": "loss"},
-        "Validation F1": {"validation/nlu/f1": "NLU", "validation/pol/f1": "POL"},
-        "Validation BLEU, greedy wording": {"validation/nlg/bleu": "BLEU"},
-    }
+def curves_plot(paths: Mapping[str, Path]) -> str | None:
+    """A line for each of these `curves.csv`."""
+    curves = {label: pd.read_csv(path) for label, path in paths.items()}
+    panels = {"train/loss": "Training loss"} | {f"validation/{name}": HEADLINE[name] for name in list(HEADLINE)[:3]}
 
     def draw(axes: Any) -> None:
-        for axis, (title, lines) in zip(axes, panels.items(), strict=True):
-            for column in filter(curves.__contains__, lines):
-                axis.plot(curves["epoch"], curves[column], marker="o", label=lines[column])
+        for axis, (column, title) in zip(axes, panels.items(), strict=True):
+            for table in curves.values():
+                axis.plot(table["epoch"], table.get(column, table["epoch"] * math.nan), marker="o")
             axis.set(title=title, xlabel="epoch")
-            axis.xaxis.get_major_locator().set_params(integer=True)
-            if len(axis.lines) > 1:
-                axis.legend()
+            axis.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+        if len(curves) > 1:
+            axes[0].figure.legend(axes[0].lines, list(curves), loc="outside lower center", ncols=2)
 
-    return plot(draw, size=(9, 2.6), ncols=len(panels))
+    return plot(draw, size=(10, 2.6 + 0.1 * len(curves)), ncols=len(panels)) if curves else None

@@ -1,6 +1,5 @@
 """What a simulation prints."""
 
-import re
 from collections.abc import Sequence
 
 from ivcds.dialogue import Dialogue
@@ -9,14 +8,9 @@ from ivcds.domains.base import Rows, cell
 from ivcds.domains.measures import DAYS
 from ivcds.report import simulation_summary as summary
 from ivcds.report.simulation_baseline import Change
-from ivcds.runtime.terminal import console, print_table
+from ivcds.runtime.terminal import console, print_table, printable
 
 _MOST_ROWS = 40
-
-
-def printable(text: str) -> str:
-    """An assistant's control codes must not reach the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
 
 
 def print_summary(source: str, dialogues: Sequence[Dialogue], changes: Sequence[Change]) -> None:

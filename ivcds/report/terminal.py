@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ivcds.prompts import as_text
+from ivcds.prompts import TASKS, as_text
 from ivcds.report import quoted
-from ivcds.runtime.terminal import console, print_table
+from ivcds.runtime.terminal import console, print_table, printable
 from ivcds.scoring.records import Answered
 from ivcds.scoring.summary import HEADLINE
 
@@ -28,9 +28,11 @@ def score_rows(rows: Rows, splits: Sequence[str], beside_paper: bool) -> list[li
 def print_scores(title: str, rows: Rows, splits: Sequence[str], beside_paper: bool) -> None:
     print_table([title, *HEADLINE.values()], score_rows(rows, splits, beside_paper))
     metrics, split = next(iter(rows.values())), splits[0]
-    counts = (f"{metrics.get(f'{split}/{task}/prompts', 0)} {task.upper()}" for task in ("nlu", "pol", "nlg"))
+    counts = (f"{metrics.get(f'{split}/{task}/prompts', 0)} {task.upper()}" for task in TASKS)
     dropped = metrics.get(f"{split}/nlg/dropped", 0)
     console.print(f"Prompts in {split}: {', '.join(counts)} ({dropped} NLG pairs dropped for an empty side).")
+    if skipped := [task.upper() for task in TASKS if f"{split}/{task}/prompts" not in metrics]:
+        console.print(f"{' and '.join(skipped)}: no labels to learn from or to score, so skipped.")
     if beside_paper and "test" in splits:
         console.print(quoted.NOTE)
 
@@ -50,7 +52,3 @@ def print_dialogue(records: Sequence[Answered]) -> None:
         if record.assistant_text:
             console.print(f"  assistant: {printable(record.assistant_text)}")
         console.print(f"  driver:    {printable(as_text(record.prediction))}")
-
-
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -3,21 +3,24 @@
 import contextlib
 import importlib
 import os
+import re
 import sys
+import traceback
 from collections.abc import Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
 import hydra
-from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
-from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.runs import failure_as_run
 from ivcds.runtime.secrets import move_to_environment, redact
 from ivcds.runtime.settings import parse
+from ivcds.runtime.sweeps import FAILED, free_memory, in_sweep, job_folder, record_failure
 from ivcds.runtime.terminal import error_console, warn
 
 _PACKAGE = Path(__file__).parents[1]
@@ -55,27 +58,42 @@ def dispatch(program: str, commands: Mapping[str, str], config_prefix: str = "")
 
 
 def _run_job(module_name: str, config: DictConfig) -> Any:
-    hydra_config = HydraConfig.get()
-    sweeping = hydra_config.mode == RunMode.MULTIRUN
-    if sweeping:
-        # Hydra's copy of the config would keep a secret URL; each job saves its own, redacted.
-        Path(hydra_config.sweep.dir, "multirun.yaml").unlink(missing_ok=True)
+    module = importlib.import_module(module_name)
     try:
-        module = importlib.import_module(module_name)
+        if in_sweep():
+            return _run_job_of_sweep(module, config)
         return module.main(parse(config, module.Config))
     except _MENDABLE as error:
-        if not sweeping:
-            _fail(_message(error), getattr(error, "exit_status", 1))
-        # Hydra goes on to the other jobs, and in the end reports only the first failure.
-        warn(f"job {hydra_config.job.num} failed: {redact(_message(error))}")
-        raise
+        if in_sweep():
+            raise
+        _fail(_message(error), getattr(error, "exit_status", 1))
     finally:
         with contextlib.suppress(OSError):  # only an empty folder goes: a refused job leaves nothing behind
-            Path(hydra_config.runtime.output_dir).rmdir()
+            job_folder().rmdir()
+
+
+def _run_job_of_sweep(module: ModuleType, config: DictConfig) -> Any:
+    """Hydra goes on after a failure, but keeps the exception, and so the job's memory. This gives it a bare one."""
+    (job_folder() / FAILED).unlink(missing_ok=True)
+    free_memory()
+    try:
+        settings = parse(config, module.Config)
+        with failure_as_run(settings):
+            return module.main(settings)
+    except Exception as error:
+        if not isinstance(error, _MENDABLE):
+            warn(redact(traceback.format_exc()))
+        failure = UserError(record_failure(_message(error)))
+        failure.exit_status = getattr(error, "exit_status", 1)
+    warn(str(failure))
+    raise failure
 
 
 def _message(error: Exception) -> str:
-    return str(error).split("Config search path")[0].split("\n    full_key")[0].strip()
+    message = str(error).split("Config search path")[0].split("\n    full_key")[0].strip()
+    if re.search(r"Could not find 'hydra/\w+/(joblib|submitit|optuna)", message):
+        return f"{message.splitlines()[0]}. It comes with the extra `sweeps`: pip install '.[sweeps]'"
+    return message
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

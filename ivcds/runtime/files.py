@@ -21,8 +21,9 @@ def checksum(path: Path) -> str:
 
 
 def folder_checksums(folder: Path) -> dict[str, str]:
-    """Of the files directly in a folder; none if there is no such folder."""
-    return {path.name: checksum(path) for path in sorted(folder.glob("*")) if path.is_file()}
+    """Of the files in a folder, and in those of its folders that are not hidden; none if there is no such folder."""
+    paths = sorted(path for pattern in ("*", "[!.]*/*") for path in folder.glob(pattern) if path.is_file())
+    return {path.relative_to(folder).as_posix(): checksum(path) for path in paths}
 
 
 def require_file(path: Path) -> None:
@@ -72,8 +73,16 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 
 
 def read_stored[T: BaseModel](path: Path, newest: int, schema: type[T]) -> T:
+    return _checked(path, read_versioned(path, newest), schema)
+
+
+def read_checked[T: BaseModel](path: Path, schema: type[T]) -> T:
+    return _checked(path, read_json(path), schema)
+
+
+def _checked[T: BaseModel](path: Path, value: Any, schema: type[T]) -> T:
     try:
-        return schema.model_validate(read_versioned(path, newest))
+        return schema.model_validate(value)
     except ValidationError as error:
         raise UserError(f"{path}: {explain(error)}") from None
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-lazy import matplotlib
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+lazy import matplotlib
 lazy from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, and two greys.

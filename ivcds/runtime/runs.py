@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
 from omegaconf import OmegaConf
 lazy import filelock
 lazy import wandb
 
 from ivcds.runtime import provenance
 from ivcds.runtime.errors import UserError
-from ivcds.runtime.files import read_json, read_versioned, write_json, write_text
+from ivcds.runtime.files import read_json, read_versioned, require_file, write_json, write_text
 from ivcds.runtime.secrets import redact
 from ivcds.runtime.settings import Settings
+from ivcds.runtime.sweeps import ELSEWHERE, in_sweep, job_folder, point_to
 from ivcds.runtime.tracking import Logger, tracking
 
 FORMAT_VERSION = 1
@@ -64,13 +64,13 @@ def read_record(folder: Path) -> dict[str, Any]:
     return read_versioned(folder / "run.json", FORMAT_VERSION)
 
 
+def read_config(folder: Path) -> Any:
+    require_file(folder / "config.yaml")
+    return OmegaConf.to_container(OmegaConf.load(folder / "config.yaml"))
+
+
 def read_metrics(folder: Path) -> dict[str, float]:
     return read_json(folder / "metrics.json")
-
-
-def _job_folder() -> Path:
-    folder = Path(HydraConfig.get().runtime.output_dir)
-    return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
 
 
 def find_earlier(config: JobConfig, inputs: Mapping[str, str]) -> tuple[Path, bool] | None:
@@ -81,7 +81,7 @@ def find_earlier(config: JobConfig, inputs: Mapping[str, str]) -> tuple[Path, bo
     key = provenance.job_key(_plain(config), inputs)
     hydra = HydraConfig.get()
     if any(override.startswith(("hydra.run.dir", "hydra.sweep.dir")) for override in hydra.overrides.hydra):
-        candidates = _job_folder().glob("run.json")
+        candidates = job_folder().glob("run.json")
     else:
         candidates = Path("outputs", hydra.job.name).rglob("run.json")
     records = [(path.parent, read_json(path)) for path in candidates]
@@ -96,13 +96,14 @@ def start_run(config: JobConfig, inputs: Mapping[str, str], resume: Path | None 
     `inputs` names the checksum of each file that the job reads. `resume` is a folder from `find_earlier`.
     """
     hydra = HydraConfig.get()
-    folder = resume or _job_folder()
+    folder = resume or job_folder()
     source = getattr(config, "run", None)
     if source and folder.resolve().is_relative_to(Path(source).resolve()):
         raise UserError(f"{folder}: a job never writes into run=; choose another hydra.run.dir")
     plain = _plain(config)
+    point_to(folder)
     with _locked(folder):
-        if not resume and (folder / "run.json").exists():
+        if not resume and (folder / "run.json").exists() and not _is_empty_failure(folder):
             raise UserError(f"{folder} already holds a run; choose another hydra.run.dir, or delete it")
         run = Run(folder, read_record(folder) if resume else {"wandb_id": uuid.uuid4().hex[:12]}, bool(resume))
         if resume and (folder / "metrics.json").exists():
@@ -118,7 +119,7 @@ def start_run(config: JobConfig, inputs: Mapping[str, str], resume: Path | None 
             checksums=dict(inputs),
             **provenance.describe(),
         )
-        group = Path(hydra.sweep.dir).name if hydra.mode == RunMode.MULTIRUN else None
+        group = Path(hydra.sweep.dir).name if in_sweep() else None
         try:
             with tracking(
                 config.logger,
@@ -135,8 +136,27 @@ def start_run(config: JobConfig, inputs: Mapping[str, str], resume: Path | None 
         run.note(status="finished")
 
 
+@contextmanager
+def failure_as_run(config: Settings) -> Iterator[None]:
+    """A job that fails before it has opened its run still gets one, so that W&B shows the sweep's every job."""
+    try:
+        yield
+    except Exception:
+        if isinstance(config, JobConfig) and not any(
+            (job_folder() / name).exists() for name in ("run.json", ELSEWHERE)
+        ):
+            with start_run(config, {}):
+                raise
+        raise
+
+
 def _plain(config: JobConfig) -> dict[str, Any]:
     return redact(config.model_dump(mode="json", by_alias=True))
+
+
+def _is_empty_failure(folder: Path) -> bool:
+    held = {path.name for path in folder.iterdir()}
+    return held <= {"run.json", "config.yaml", ".lock"} and read_json(folder / "run.json").get("status") == "failed"
 
 
 def _name(command: str, overrides: Sequence[str]) -> str:

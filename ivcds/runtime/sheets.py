@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -58,14 +58,20 @@ class Sheet:
         return values
 
 
-def read_sheet(path: Path, required: Sequence[str] = (), optional: Sequence[str] = ()) -> Sheet:
+def read_sheet(
+    path: Path,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    other_names: Mapping[str, Sequence[str]] | None = None,
+) -> Sheet:
     """Reads a UTF-8 CSV file with any of `SEPARATORS`, skipping empty rows, unnamed columns and any title.
 
     Columns in `required` and `optional` match whatever their case, spaces and underscores, and come back under the
-    name given here. The others keep the name that they have in the file.
+    name given here, as do their `other_names`. The others keep the name that they have in the file.
     """
     text = _read_text(path)
     known = {_key(name): name for name in (*required, *optional)}
+    known |= {_key(other): name for name, others in (other_names or {}).items() for other in others}
     separator = max(SEPARATORS, key=lambda candidate: _plausibility(text, candidate, known))
     rows = dict(_rows(path, text, separator))
     if not rows:

@@ -1,5 +1,6 @@
 """What a command shows while it works and when it ends."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -21,6 +22,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str | float | Non
             *("-" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
         )
     console.print(table)
+
+
+def printable(text: str) -> str:
+    """Control codes in someone else's text must not reach the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
 
 
 def warn(message: str) -> None:

@@ -24,7 +24,8 @@ class Curves(lightning.Callback):
         self.rows.append({"epoch": trainer.current_epoch + 1, "step": trainer.global_step, "train/loss": loss})
         self.rows[-1] |= self.validated
         self.validated = {}
-        write_text(self.path, pd.DataFrame(self.rows).round(4).to_csv(index=False))
+        if trainer.is_global_zero:
+            write_text(self.path, pd.DataFrame(self.rows).round(4).to_csv(index=False))
 
     def state_dict(self) -> dict[str, Any]:
         return {"rows": self.rows}

@@ -1,27 +1,28 @@
-from collections.abc import Sequence
-from itertools import batched
 from typing import Any
 
 import lightning
 from torch.utils.data import DataLoader
 
-from ivcds.prompts import Example
 from ivcds.training.sequences import Curriculum
-
-_VALIDATION_PROMPTS = 512  # at a time
+from ivcds.training.team import Team
 
 
 class DialogueData(lightning.LightningDataModule):
-    def __init__(self, curriculum: Curriculum, validation: Sequence[Example]) -> None:
+    def __init__(self, curriculum: Curriculum, team: Team, accumulate: int) -> None:
         super().__init__()
-        self.curriculum, self.validation = curriculum, validation
+        self.curriculum, self.team, self.accumulate = curriculum, team, accumulate
 
     def train_dataloader(self) -> DataLoader[Any]:
         assert self.trainer
-        batches: Any = self.curriculum.epoch(self.trainer.current_epoch)
-        return DataLoader(batches, batch_size=None, collate_fn=self.curriculum.collate)
+        parts = self.team.size * self.accumulate
+        own: Any = [
+            (batch, part, parts)
+            for batch in self.curriculum.epoch(self.trainer.current_epoch)
+            for part in range(self.team.rank, parts, self.team.size)
+        ]
+        return DataLoader(own, batch_size=None, collate_fn=lambda each: self.curriculum.collate(*each))
 
     def val_dataloader(self) -> DataLoader[Any]:
-        # Examples are not tensors, so a batch is their indices.
-        chunks: Any = list(batched(range(len(self.validation)), _VALIDATION_PROMPTS, strict=False))
-        return DataLoader(chunks, batch_size=None, collate_fn=list)
+        # Prompts are not tensors, and search makes its own batches, so validation is a single step.
+        step: Any = [0]
+        return DataLoader(step, batch_size=None)

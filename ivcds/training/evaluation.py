@@ -4,7 +4,6 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import batched
 from pathlib import Path
 from typing import Literal, Self
 
@@ -15,13 +14,16 @@ from ivcds.data.names import rename, unseen_name
 from ivcds.dialogue import Actions, Dialogue, Split, Utterance
 from ivcds.models.codec import TooLong
 from ivcds.models.interface import Decoding, Model
+from ivcds.models.storage import Trained
 from ivcds.prompts import TASKS, Ablation, Example, Prediction, Task, examples
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.runs import Run
+from ivcds.runtime.terminal import warn
 from ivcds.scoring.records import Answered
 from ivcds.scoring.results import save_results
+from ivcds.training.team import Team
 
 Variation = Literal["greedy", "unseen_names", "own_upstream", "no_history", "no_profile", "neither"]
-_DIALOGUES_AT_A_TIME = 128
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ class Condition:
         return replace(self, ablation=ablation)
 
 
-def count_shortened(model: Model, dialogues: Sequence[Dialogue], condition: Condition) -> int:
-    """How many dialogues lose their oldest turns to fit the model. One that can't be made to fit is refused."""
+def note_shortened(run: Run, model: Model, dialogues: Sequence[Dialogue], condition: Condition) -> None:
+    """Say how many dialogues lose their oldest turns to fit the model. One that can't be made to fit is refused."""
     shortened = 0
     for dialogue in dialogues:
         try:
@@ -54,11 +56,13 @@ def count_shortened(model: Model, dialogues: Sequence[Dialogue], condition: Cond
         except TooLong as error:
             raise UserError(f"dialogue {dialogue.id}: {error}") from None
         shortened += any(lost)
-    return shortened
+    run.note(shortened_dialogues=shortened)
+    if shortened:
+        warn(f"{shortened} of {len(dialogues)} dialogues exceed the model's context and lose their oldest turns.")
 
 
 def evaluate(
-    model: Model, corpus: Corpus, splits: Sequence[Split], condition: Condition, folder: Path
+    trained: Trained, team: Team, corpus: Corpus, splits: Sequence[Split], condition: Condition, folder: Path
 ) -> dict[str, float]:
     """Decode and score each split, and write the records into the folder. The first split is the one reported."""
     credit = corpus.source.empty_turn_credit
@@ -70,24 +74,25 @@ def evaluate(
             dialogues = [rename(dialogue, unseen_name, random.Random(dialogue.id)) for dialogue in original]
             notes[f"{split}/renamed_dialogues"] = sum(new != old for new, old in zip(dialogues, original, strict=True))
         started = time.perf_counter()
-        by_split[split] = []
-        with tqdm(desc=f"Decoding {split}", total=len(dialogues), unit="dialogue", leave=False, disable=None) as bar:
-            for chunk in batched(dialogues, _DIALOGUES_AT_A_TIME, strict=False):
-                by_split[split] += [Answered.of(*pair, split, credit) for pair in _answer(model, chunk, condition)]
-                bar.update(len(chunk))
+        asked = [example for dialogue in dialogues for example in examples(dialogue, condition.ablation)]
+        asked = [example for example in asked if example.request.task in trained.card.weights]
+        if not asked:
+            raise UserError(f"data={corpus.source.name}: the {split} split has nothing to score")
+        answered = _answer(trained.model, team, asked, condition, f"Decoding {split}")
+        by_split[split] = [Answered.of(*pair, split, credit) for pair in answered]
         if split == "test":
             notes["time/decode"] = time.perf_counter() - started
-        if not by_split[split]:
-            raise UserError(f"data={corpus.source.name}: the {split} split has nothing to score")
     return save_results(folder, by_split, credit) | notes
 
 
-def _answer(model: Model, dialogues: Sequence[Dialogue], condition: Condition) -> list[tuple[Example, Prediction]]:
-    def predict(asked: Sequence[Example]) -> list[tuple[Example, Prediction]]:
-        requests = [replace(example.request, seed=condition.seed) for example in asked]
-        return list(zip(asked, model.predict(requests, condition.decoding), strict=True))
+def _answer(
+    model: Model, team: Team, asked: Sequence[Example], condition: Condition, title: str
+) -> list[tuple[Example, Prediction]]:
+    def predict(some: Sequence[Example]) -> list[tuple[Example, Prediction]]:
+        found = team.ask(model, [replace(example.request, seed=condition.seed) for example in some], condition.decoding)
+        shown = tqdm(found, title, len(some), leave=False, unit="prompt", disable=None, smoothing=0)
+        return list(zip(some, shown, strict=True))
 
-    asked = [example for dialogue in dialogues for example in examples(dialogue, condition.ablation)]
     if not condition.own_upstream:
         return predict(asked)
     answered: list[tuple[Example, Prediction]] = []

@@ -17,7 +17,7 @@ class ActionF1(torchmetrics.Metric):
     totals: torch.Tensor
 
     def __init__(self, empty_turn_credit: bool) -> None:
-        super().__init__()
+        super().__init__(sync_on_compute=False)  # every process is given every prediction
         self.empty_turn_credit = empty_turn_credit
         self.add_state("totals", torch.zeros(len(COUNTS), dtype=torch.long), dist_reduce_fx="sum")
 

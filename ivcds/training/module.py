@@ -6,7 +6,6 @@ import lightning
 import torch
 from torch import Tensor
 
-from ivcds.models.causal import CausalModel
 from ivcds.models.interface import Decoding
 from ivcds.prompts import Example
 from ivcds.scoring.summary import overall
@@ -15,6 +14,7 @@ from ivcds.training.metrics import ActionF1
 from ivcds.training.optimizer import MuonAdamW
 from ivcds.training.recipe import Recipe
 from ivcds.training.sequences import Batch
+from ivcds.training.team import Team
 
 _WARM_UP = 0.05  # of all steps
 
@@ -24,16 +24,17 @@ class DriverModule(lightning.LightningModule):
 
     def __init__(
         self,
-        model: CausalModel,
+        learner: Learner,
         recipe: Recipe,
         validation: Sequence[Example],
         decoding: Decoding,
         credit: bool,
         seed: int,
+        team: Team,
     ) -> None:
         super().__init__()
-        self.model, self.recipe, self.validation, self.decoding, self.seed = model, recipe, validation, decoding, seed
-        self.learner = Learner(model, recipe).train()
+        self.learner, self.model, self.recipe, self.seed = learner.train(), learner.model, recipe, seed
+        self.validation, self.decoding, self.team = validation, decoding, team
         self.f1 = torch.nn.ModuleDict({task: ActionF1(credit) for task in ("nlu", "pol")})
         self.best: dict[str, Any] = {"score": -math.inf, "epoch": None, "weights": {}}
         self.strict_loading = False  # checkpoints hold only the weights that move
@@ -59,29 +60,32 @@ class DriverModule(lightning.LightningModule):
     def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
         torch.nn.utils.clip_grad_norm_([weight for group in optimizer.param_groups for weight in group["params"]], 1.0)
 
-    def on_train_epoch_start(self) -> None:
-        torch.manual_seed(hash((self.seed, self.current_epoch)))  # so that a resumed run draws the same dropout
+    def on_train_batch_start(self, batch: Batch, index: int) -> None:
+        if self.recipe.dropout:  # a resumed run must draw the same
+            torch.manual_seed(hash((self.seed, self.current_epoch, index, self.team.rank)))
 
     def training_step(self, batch: Batch) -> Tensor:
         loss = self.learner(batch)
         self.log("train/loss", loss, prog_bar=True)
-        self.log("epoch/loss", loss, on_step=False, on_epoch=True, batch_size=len(batch.targets))
+        self.log("epoch/loss", loss, on_step=False, on_epoch=True, batch_size=1, sync_dist=True)
         return loss
 
     def on_validation_model_eval(self) -> None:
-        self.learner.export(self.model)
+        self.learner.export()
 
-    def validation_step(self, indices: list[int]) -> dict[str, Any]:
-        examples = [self.validation[index] for index in indices]
+    def validation_step(self, _: int) -> dict[str, Any]:
+        requests = [example.request for example in self.validation]
         with torch.autocast(self.device.type, enabled=False):  # the back end chooses its own precision
-            predictions = self.model.predict([example.request for example in examples], self.decoding)
+            predictions = list(self.team.predict(self.model, requests, self.decoding))
         wordings = []
-        for example, prediction in zip(examples, predictions, strict=True):
+        for example, prediction in zip(self.validation, predictions, strict=True):
             if (task := example.request.task) == "nlg":
                 wordings.append((prediction.text, example.reference.text))
             else:
                 f1: Any = self.f1[task]
                 f1.update(prediction.actions, example.reference.actions)
+        for task, f1 in self.f1.items():
+            if f1.update_called:
                 self.log(f"epoch/{task}/f1", f1, batch_size=1)
         return {"wordings": wordings}
 
@@ -102,7 +106,7 @@ class DriverModule(lightning.LightningModule):
     def export_best(self) -> None:
         """With no validation, the last weights are the best."""
         self.load_state_dict(self.best["weights"], strict=False)
-        self.learner.export(self.model)
+        self.learner.export()
 
     def _moving(self) -> dict[str, torch.nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}

@@ -1,18 +1,11 @@
-"""The `model` and `recipe` config groups."""
+"""The `recipe` config group."""
 
 from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from ivcds.models.storage import ModelKind
 from ivcds.prompts import PromptStyle, Task
 from ivcds.runtime.settings import Settings
-
-
-class ModelChoice(Settings):
-    name: str
-    kind: ModelKind
-    checkpoint: str = ""
 
 
 class Recipe(Settings):

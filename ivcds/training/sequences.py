@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator, Sequence
 from itertools import batched
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,9 @@ from torch import Tensor
 
 from ivcds.data.names import made_up_name, rename
 from ivcds.dialogue import Dialogue
-from ivcds.models.codec import Codec, Tokens
-from ivcds.prompts import Ablation, examples
+from ivcds.models.codec import Tokens
+from ivcds.models.neural import NeuralModel
+from ivcds.prompts import TASKS, Ablation, Task, examples
 from ivcds.training.recipe import Recipe
 
 # oneDNN compiles a kernel for each new shape, so sizes are rounded up to make shapes repeat.
@@ -21,12 +21,20 @@ _WIDTH_STEP, _TARGETS_STEP, _COLUMNS_STEP = 8, 64, 512
 
 
 class Taught(NamedTuple):
-    tokens: Tokens
-    weights: tuple[float, ...]  # of each token in the loss
+    tokens: Tokens = ()
+    weights: tuple[float, ...] = ()  # of each token in the loss
+    source: Tokens = ()  # for an encoder
+
+    @property
+    def widths(self) -> tuple[int, int]:
+        inputs = len(self.tokens) - 1  # the last token is only a target
+        return inputs + -inputs % _WIDTH_STEP, len(self.source) + -len(self.source) % _WIDTH_STEP
 
 
 class Batch(NamedTuple):
-    tokens: Tensor  # padded on the right, which a causal model never looks at
+    source: Tensor
+    source_mask: Tensor
+    tokens: Tensor  # padded on the right, which a decoder never looks at
     positions: Tensor  # in the flattened batch, those that have a target
     targets: Tensor  # as indices into `columns`
     weights: Tensor
@@ -34,40 +42,67 @@ class Batch(NamedTuple):
     log_stands_for: Tensor  # a sampled token stands for many that are left out
 
 
-def sequences(dialogue: Dialogue, codec: Codec, recipe: Recipe, ablation: Ablation) -> Iterator[Taught]:
+def sequences(
+    dialogue: Dialogue, model: NeuralModel, recipe: Recipe, ablation: Ablation, tasks: Sequence[Task] = TASKS
+) -> Iterator[Taught]:
     """Each example is its inference prompt and its answer. Where a prompt continues the last, they share a sequence.
 
-    So with history on a dialogue is one sequence, and with it off no turn can see another.
+    So for a causal model with history on a dialogue is one sequence, and with it off no turn can see another.
     """
-    current, turn = Taught((), ()), 0
-    for example in examples(dialogue, ablation):
+    current, turn, codec = Taught(), 0, model.codec
+    for example in (example for example in examples(dialogue, ablation) if example.request.task in tasks):
         answer = codec.body(codec.format.answer(example))
-        prompt, _ = codec.prompt(example.request, len(answer))
+        source, prompt = model.frame(codec.prompt(example.request, len(answer))[0])
         may_join = recipe.sequence == "dialogue" or example.turn == turn
         if current.tokens and not (may_join and prompt[: len(current.tokens)] == current.tokens):
             yield current
-            current = Taught((), ())
+            current = Taught()
         context = (float(recipe.loss_on_prompts),) * (len(prompt) - len(current.tokens))
         weights = current.weights + context + (recipe.loss_weights[example.request.task],) * len(answer)
-        current, turn = Taught(prompt + answer, weights), example.turn
+        current, turn = Taught(prompt + answer, weights, source), example.turn
     if current.tokens:
         yield current
 
 
-def _width(taught: Taught) -> int:
-    inputs = len(taught.tokens) - 1  # the last token is only a target
-    return inputs + -inputs % _WIDTH_STEP
+def _by_length(taught: Sequence[Taught], budget: float) -> list[list[Taught]]:
+    """Every batch has about as many tokens, so each token weighs the same and memory stays level."""
+    batches: list[list[Taught]] = []
+    width = source_width = 0
+    for each in sorted(taught, key=lambda each: each.widths, reverse=True):
+        source_width = max(source_width, each.widths[1])
+        if not batches or (len(batches[-1]) + 0.5) * (width + source_width) > budget:
+            batches.append([])
+            width, source_width = each.widths
+        batches[-1].append(each)
+    return batches
+
+
+def _padded(rows: Sequence[Sequence[float]], width: int, dtype: type) -> np.ndarray:
+    table = np.zeros((len(rows), width), dtype=dtype)
+    for index, row in enumerate(rows):
+        table[index, : len(row)] = row
+    return table
 
 
 class Curriculum:
     def __init__(
-        self, dialogues: Sequence[Dialogue], codec: Codec, recipe: Recipe, ablation: Ablation, seed: int
+        self,
+        dialogues: Sequence[Dialogue],
+        model: NeuralModel,
+        recipe: Recipe,
+        ablation: Ablation,
+        seed: int,
+        tasks: Sequence[Task] = TASKS,
     ) -> None:
-        self.dialogues, self.codec, self.recipe, self.ablation, self.seed = dialogues, codec, recipe, ablation, seed
-        self.plain = [list(sequences(dialogue, codec, recipe, ablation)) for dialogue in dialogues]
-        taught = (t for own in self.plain for sequence in own for t, weight in zip(*sequence, strict=True) if weight)
-        self.common = np.array(sorted({*taught, *codec.key_ids.values(), *codec.end.values()}))
-        self.vocabulary = np.arange(len(codec.tokenizer))
+        self.dialogues, self.codec, self.recipe, self.seed = dialogues, model.codec, recipe, seed
+        self.sequences = lambda dialogue: [
+            each for each in sequences(dialogue, model, recipe, ablation, tasks) if any(each.weights)
+        ]
+        self.plain = [self.sequences(dialogue) for dialogue in dialogues]
+        pairs = (pair for own in self.plain for each in own for pair in zip(each.tokens, each.weights, strict=True))
+        taught = {token for token, weight in pairs if weight}
+        self.common = np.array(sorted({*taught, *self.codec.key_ids.values(), *self.codec.end.values()}))
+        self.vocabulary = np.arange(len(self.codec.tokenizer))
         self.rare = np.setdiff1d(self.vocabulary, self.common)
 
     def epoch(self, epoch: int) -> list[list[Taught]]:
@@ -75,38 +110,35 @@ class Curriculum:
         taught: list[Taught] = []
         for dialogue, plain in zip(self.dialogues, self.plain, strict=True):
             chance = random.Random(f"{self.seed} {epoch} {dialogue.id}")
-            if chance.random() < self.recipe.made_up_names:
-                taught += sequences(rename(dialogue, made_up_name, chance), self.codec, self.recipe, self.ablation)
-            else:
-                taught += plain
+            renames = chance.random() < self.recipe.made_up_names
+            taught += self.sequences(rename(dialogue, made_up_name, chance)) if renames else plain
         chance = random.Random(f"{self.seed} {epoch}")
         chance.shuffle(taught)
         if not self.recipe.batch_by_length:
             return [list(batch) for batch in batched(taught, self.recipe.batch_size, strict=False)]
-        # Every batch has about as many tokens, so each token weighs the same and memory stays level.
-        budget = self.recipe.batch_size * fmean(_width(each) for own in self.plain for each in own)
-        taught.sort(key=_width)
-        batches = []
-        while taught:
-            rows = max(round(budget / _width(taught[-1])), 1)
-            batches.append(taught[-rows:])
-            del taught[-rows:]
+        tokens = sum(sum(each.widths) for own in self.plain for each in own)
+        batches = _by_length(taught, self.recipe.batch_size * tokens / len(self.dialogues))
         chance.shuffle(batches)
         return batches
 
-    def collate(self, batch: Sequence[Taught]) -> Batch:
-        width = min(max(map(_width, batch)), self.codec.context)
-        tokens = np.zeros((len(batch), width + 1), dtype=np.int64)
-        weights = np.zeros(tokens.shape, dtype=np.float32)
-        for row, each in enumerate(batch):
-            tokens[row, : len(each.tokens)], weights[row, : len(each.tokens)] = each
-        positions = np.flatnonzero(weights[:, 1:])
-        targets, target_weights = tokens[:, 1:].ravel()[positions], weights[:, 1:].ravel()[positions]
+    def collate(self, batch: Sequence[Taught], part: int = 0, parts: int = 1) -> Batch:
+        """One of a batch's parts. The mean of their losses is the batch's, however many they are."""
+        own = batch[part::parts]
+        share = parts / sum(sum(each.weights[1:]) for each in batch) * bool(own)
+        own = own or batch[:1]  # every process has to take every step
+        width, source_width = np.max([each.widths for each in own], axis=0)
+        longest = max(self.codec.context, *(len(each.source) for each in own))
+        width, source_width = min(width, longest), min(source_width, longest)
+        source = _padded([each.source for each in own], source_width, np.int64)
+        source_mask = _padded([(1,) * len(each.source) for each in own], source_width, np.int64)
+        tokens = _padded([each.tokens for each in own], width + 1, np.int64)
+        weights = _padded([each.weights for each in own], width + 1, np.float32)[:, 1:].ravel()
+        positions = np.flatnonzero(weights)
         spare = (0, -len(positions) % _TARGETS_STEP)
-        positions, targets = np.pad(positions, spare, "edge"), np.pad(targets, spare, "edge")
-        target_weights = np.pad(target_weights, spare)
-        columns, log_stands_for = self._columns(tokens)
-        arrays = (tokens[:, :-1], positions, columns.searchsorted(targets), target_weights, columns, log_stands_for)
+        weights, positions = np.pad(weights[positions] * share, spare), np.pad(positions, spare, "edge")
+        columns, log_stands_for = self._columns(np.concatenate([each.tokens + each.source for each in batch]))
+        targets = columns.searchsorted(tokens[:, 1:].ravel()[positions])
+        arrays = (source, source_mask, tokens[:, :-1], positions, targets, weights, columns, log_stands_for)
         return Batch(*(torch.from_numpy(array.copy()) for array in arrays))
 
     def _columns(self, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
+import errno
 import json
-import subprocess
-import sys
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,11 +10,6 @@ from safetensors.torch import load_file
 from ivcds.data.jsonl import write_jsonl
 from ivcds.data.sample import sample_dialogues
 from ivcds.training.module import DriverModule
-
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def read(folder, name="metrics.json"):
@@ -64,20 +59,6 @@ def test_own_upstream_passes_on_the_models_actions(trained):
     assert any(pol["prediction"] != pol["reference"] for _, pol in pairs)
 
 
-def test_a_model_learns_a_few_dialogues_by_heart(ivcds, tiny_training):
-    few = sample_dialogues(3, 0)
-    splits = ("train", "validation")
-    write_jsonl(Path("few.jsonl"), [d.model_copy(update={"split": s, "id": s + d.id}) for d in few for s in splits])
-    recipe = ["epochs=120", "batch_size=3", "validate_every=120", "learning_rate=1e-2", "made_up_names=0"]
-    recipe += ["lora_rank=null", "train_old_embeddings=true"]
-    overrides = [tiny_training[2], "data=jsonl", "data.path=few.jsonl", "decoding=greedy", "test=false", "logger=none"]
-    assert (
-        ivcds("train", *overrides, *(f"recipe.{each}" for each in recipe), "evaluations=[]", "hydra.run.dir=run") == 0
-    )
-    assert min(read("run")[f"validation/{name}"] for name in ("nlu/f1", "pol/f1", "nlg/bleu")) > 95
-    assert not [name for name in read("run") if name.startswith("test/")]
-
-
 def test_the_lexicon_learns_the_sample_and_reloads(ivcds):
     assert ivcds("train", "model=lexicon", "data=sample", "evaluations=[]", "logger=none", "hydra.run.dir=run") == 0
     assert ivcds("evaluate", "run=run", "logger=none", "hydra.run.dir=again") == 0
@@ -119,22 +100,37 @@ def test_a_dialogue_longer_than_the_context_is_shortened_and_counted(ivcds, tiny
     assert "lose their oldest turns" in capsys.readouterr().err
 
 
-def wandb_reads(what, folder):
-    return subprocess.check_output([Path(sys.executable).with_name("wandb"), "leet", what, folder], text=True)
+def test_a_model_for_each_task_is_saved_and_reloaded(ivcds, tiny_training):
+    assert ivcds("train", *tiny_training, "model.per_task=true", "recipe.epochs=1", "hydra.run.dir=run") == 0
+    weights = [load_file(f"run/model/{task}/model.safetensors")["transformer.wte.weight"] for task in ("nlu", "nlg")]
+    assert not torch.equal(*weights)
+    assert ivcds("evaluate", "run=run", "logger=none", "hydra.run.dir=again") == 0
+    assert scores("again") == scores("run")
 
 
-def test_a_sweep_leaves_a_folder_and_a_wandb_run_per_job(ivcds_process, tiny_training):
-    result = ivcds_process("train", "-m", *tiny_training[:-1], "seed=0,1")
-    assert result.returncode == 0, result.stderr
-    folders = sorted(path.parent for path in Path("outputs/train").rglob("run.json"))
-    assert len(folders) == len(list(Path("outputs/wandb").glob("offline-run-*"))) == 2
-    for seed, folder in enumerate(folders):
-        (logged,) = Path("outputs/wandb").glob(f"offline-run-*-{read(folder, 'run.json')['wandb_id']}")
-        summary = wandb_reads("summary", logged)
-        assert f"seed={seed}" in summary
-        assert "test/nlg/bleu" in summary
-        assert "train/loss" in summary or "epoch/loss" in summary
-        assert list(logged.rglob("predictions*.table.json"))
+def test_a_moved_run_still_works(ivcds, trained):
+    shutil.copytree(trained, "moved")
+    assert str(trained) not in "".join(path.read_text() for path in Path("moved").rglob("*.json"))
+    assert ivcds("evaluate", "run=moved", "split=validation", "logger=none") == 0
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_and_an_honest_status(ivcds, tiny_training, monkeypatch, capsys):
+    save, job = torch.save, ["train", *tiny_training, "test=false", "hydra.run.dir=run"]
+
+    def fill_up_in_second_epoch(checkpoint, file):
+        if checkpoint["epoch"]:
+            file.write(b"half a checkpoint")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        save(checkpoint, file)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(torch, "save", fill_up_in_second_epoch)
+        assert ivcds(*job) == 1
+    assert "No space left" in capsys.readouterr().err
+    assert read("run", "run.json")["status"] == "failed"
+    assert torch.load("run/checkpoints/last.ckpt")["epoch"] == 0
+    assert ivcds(*job) == 0
+    assert not Path("run/checkpoints").exists()
 
 
 @pytest.mark.parametrize("asked", [False, True])

@@ -34,7 +34,7 @@ def test_no_training_logit_of_the_last_turn_changes(tiny_model, train_config, di
     model, recipe = tiny_model(), train_config(f"recipe={recipe}").recipe
 
     def last_logits(dialogue, ablation):
-        *_, last = sequences(dialogue, model.codec, recipe, ablation)
+        *_, last = sequences(dialogue, model, recipe, ablation)
         return model.network(torch.tensor([last.tokens])).logits[0, -3:]
 
     assert torch.equal(last_logits(dialogue, off), last_logits(change(dialogue), off))

@@ -1,0 +1,4 @@
+defaults: [gpt2, _self_]
+
+checkpoint: google/bigbird-pegasus-large-arxiv
+accumulate: 8

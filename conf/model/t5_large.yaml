@@ -1,0 +1,4 @@
+defaults: [gpt2, _self_]
+
+checkpoint: google-t5/t5-large
+accumulate: 8

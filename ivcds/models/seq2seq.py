@@ -1,0 +1,64 @@
+"""An encoder and a decoder, such as BART or T5: the encoder reads the prompt that a causal model would continue."""
+
+from functools import cached_property
+from typing import Any
+
+import transformers
+from torch import Tensor
+
+from ivcds.models.checkpoints import SAFELY, read_config
+from ivcds.models.codec import Tokens
+from ivcds.models.neural import NeuralModel
+from ivcds.models.steps import Backend, Seq2SeqBackend
+
+_RELATIVE_CONTEXT = 512  # T5's positions have no limit, and this is what it was trained on
+
+
+class Seq2SeqModel(NeuralModel):
+    @classmethod
+    def read_network(cls, checkpoint: str, tokenizer: Any) -> Any:
+        config = read_config(checkpoint)
+        if config.model_type == "bigbird_pegasus":
+            config.attention_type = "original_full"  # or it swaps its layers for these at the first short prompt
+        if config.model_type == "bert":  # BERT2BERT: the same weights on both sides, and new attention between them
+            sides = {f"{side}_{name}": value for side in ("encoder", "decoder") for name, value in SAFELY.items()}
+            network = transformers.EncoderDecoderModel.from_encoder_decoder_pretrained(checkpoint, checkpoint, **sides)
+            network.config.decoder_start_token_id = tokenizer.cls_token_id
+            network.config.pad_token_id = tokenizer.pad_token_id
+        else:
+            network = transformers.AutoModelForSeq2SeqLM.from_pretrained(checkpoint, config=config, **SAFELY)
+        # A summariser's beams and least length would otherwise be saved, and spoil `generate` for whoever tries it.
+        start = getattr(network.config, "decoder_start_token_id", None)
+        network.generation_config = transformers.GenerationConfig(
+            decoder_start_token_id=network.generation_config.decoder_start_token_id if start is None else start,
+            pad_token_id=network.config.pad_token_id,
+        )
+        return network
+
+    @classmethod
+    def resize(cls, network: Any, tokens: int) -> None:
+        paired = isinstance(network, transformers.EncoderDecoderModel)
+        for part in (network.encoder, network.decoder) if paired else (network,):
+            super().resize(part, tokens)
+
+    @classmethod
+    def context(cls, network: Any) -> int:
+        return getattr(network.get_encoder().config, "max_position_embeddings", _RELATIVE_CONTEXT) - 2
+
+    @cached_property
+    def _edges(self) -> tuple[Tokens, Tokens]:
+        """The tokens that the encoder is used to seeing before and after a text."""
+        encode = self.codec.tokenizer.encode
+        framed, bare = encode("a"), encode("a", add_special_tokens=False)
+        start = framed.index(bare[0])
+        return tuple(framed[:start]), tuple(framed[start + len(bare) :])
+
+    def frame(self, prompt: Tokens) -> tuple[Tokens, Tokens]:
+        before, after = self._edges
+        return before + prompt + after, (self.network.generation_config.decoder_start_token_id,)
+
+    def inputs(self, source: Tensor, source_mask: Tensor, tokens: Tensor) -> dict[str, Tensor]:
+        return {"input_ids": source, "attention_mask": source_mask, "decoder_input_ids": tokens}
+
+    def make_backend(self) -> Backend:
+        return Seq2SeqBackend(self.network, self.compute, self.frame)
