@@ -10,6 +10,7 @@ from typing import Any
 import ctranslate2
 import torch
 from omegaconf import OmegaConf
+from torch.nn.utils.rnn import pad_sequence
 
 from ivcds.data.corpus import Source, read_corpus
 from ivcds.models.codec import Tokens
@@ -76,8 +77,9 @@ def _generate(model: Any) -> Decoder:
     network = model.network.to(model.compute.dtype)
 
     def decode(queries: Sequence[Query]) -> list[Tokens]:
-        end, width = queries[0].end, max(len(query.prompt) for query in queries)
-        tokens = torch.tensor([(-1,) * (width - len(query.prompt)) + query.prompt for query in queries])
+        end, (sources, openings) = queries[0].end, zip(*(model.frame(query.prompt) for query in queries), strict=True)
+        rows, side = (sources, "right") if sources[0] else (openings, "left")
+        tokens = pad_sequence([torch.tensor(row) for row in rows], True, -1, side)
         output = network.generate(
             tokens.clamp(min=0),
             attention_mask=(tokens >= 0).long(),
@@ -86,7 +88,7 @@ def _generate(model: Any) -> Decoder:
             eos_token_id=end,
             pad_token_id=end,
         )
-        return [tuple(token for token in row if token != end) for row in output[:, width:].tolist()]
+        return [tuple(token for token in row if token != end) for row in output[:, max(map(len, openings)) :].tolist()]
 
     return decode
 

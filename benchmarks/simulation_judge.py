@@ -1,6 +1,6 @@
 """How well the labeller matches the released labels, and how the judge does on real dialogues.
 
-python benchmarks/simulation_judge.py [--split validation] [--failures]
+python -m benchmarks.simulation_judge [--split validation] [--failures]
 """
 
 import argparse

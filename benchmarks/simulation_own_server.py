@@ -1,6 +1,6 @@
 """A server that shares no code with ours: its own places, JSON and token. It should score as `rules` does.
 
-    CAR_TOKEN=some-secret python benchmarks/simulation_own_server.py FOLDER
+    CAR_TOKEN=some-secret python -m benchmarks.simulation_own_server FOLDER
 
 It writes FOLDER/places.csv (synthetic) and serves on port 8765. docs/assistants.md has the command that tests it.
 """

@@ -1,6 +1,6 @@
 """Dialogues per second against a loop over `generate`, and the cost of a slow server.
 
-python benchmarks/simulation_speed.py RUN
+python -m benchmarks.simulation_speed RUN
 """
 
 import argparse
@@ -14,12 +14,13 @@ from pathlib import Path
 
 import torch
 from aiohttp import web
-from simulation_judge import RESULTS
-from simulation_success import run, scenarios
 
+from benchmarks.simulation_judge import RESULTS
+from benchmarks.simulation_success import run, scenarios
 from ivcds import Driver
 from ivcds.models.causal import CausalModel
-from ivcds.models.interface import Decoding
+from ivcds.models.hardware import Compute
+from ivcds.models.interface import Decoding, Hardware
 from ivcds.models.storage import load_model
 from ivcds.prompts import ANSWER_KIND, Prediction, Request
 from ivcds.runtime.files import write_json
@@ -80,7 +81,7 @@ def main() -> None:
     folder = parser.parse_args().run
     cases = scenarios("test", 500)
     rates = {"ours": len(cases) / seconds(Driver.load(folder), RulesAssistant(), [cases])}
-    for dtype in (torch.float32, torch.bfloat16):
+    for dtype in {torch.float32, Compute.choose(Hardware()).dtype}:
         trained = load_model(folder)
         looped = Driver(replace(trained, model=Generate(trained.model, dtype)))
         singly = [[case] for case in cases[::21]]

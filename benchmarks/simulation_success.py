@@ -1,6 +1,6 @@
 """Success of the built-in assistant with faults and in other words, of useless assistants, and against a baseline.
 
-python benchmarks/simulation_success.py RUN [--split validation] [--dialogues 500] [--only voice chatty]
+python -m benchmarks.simulation_success RUN [--split validation] [--dialogues 500] [--only voice chatty]
 """
 
 import argparse
@@ -10,9 +10,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from simulation_assistants import REWORDED, USELESS, Worded
-from simulation_judge import RESULTS, corpus
-
+from benchmarks.simulation_assistants import REWORDED, USELESS, Worded
+from benchmarks.simulation_judge import RESULTS, corpus
 from ivcds import Driver
 from ivcds.data.jsonl import write_jsonl
 from ivcds.dialogue import Dialogue

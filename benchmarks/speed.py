@@ -6,7 +6,6 @@ Each measurement has a process of its own, with the same threads and allocator s
 """
 
 import argparse
-import os
 import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,8 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.docs import RESULTS, markdown, put
+from ivcds.models.storage import read_card
 from ivcds.runtime.files import write_json
 from ivcds.runtime.provenance import describe
+from ivcds.runtime.runs import read_record
 from ivcds.scoring.summary import HEADLINE
 lazy from benchmarks.decoding import time_decoding
 lazy from benchmarks.training import time_epoch
@@ -32,26 +33,25 @@ _ENGINES = {
 _UNITS = {"training": ("dialogues", "dialogue"), "decoding": ("prompts", "prompt"), "live": ("turns", "turn")}
 
 
-def plan(short: bool) -> list[tuple[str, str, int]]:
-    """Work, engine and size: dialogues to train on, or n, to decode every nth test dialogue."""
-    if short:
-        return [
-            *(("training", engine, 48) for engine in ("ours", "ours_fp32", "trainer")),
-            *(("decoding", engine, 8) for engine in ("ours", "ours_fp32", "ctranslate2")),
-            ("decoding", "generate_singly", 64),
-            *(("live", engine, 64) for engine in ("ours", "ctranslate2", "generate_singly")),
-        ]
-    return [
-        *(("training", engine, 200) for engine in ("ours", "trainer", "trainer_by_length")),
-        *(("decoding", engine, 1) for engine in ("ours", "ours_fp32", "ctranslate2")),
-        ("decoding", "generate_batched", 8),
-        ("decoding", "generate_singly", 32),
-        *(("live", engine, 32) for engine in ("ours", "ctranslate2", "generate_singly")),
-    ]
+# Work, engine and size: dialogues to train on, or n, to decode every nth test dialogue.
+_CAUSAL = [
+    *(("training", engine, 200) for engine in ("ours", "ours_fp32", "trainer", "trainer_by_length")),
+    *(("decoding", engine, 1) for engine in ("ours", "ours_fp32", "ctranslate2")),
+    ("decoding", "generate_batched", 8),
+    ("decoding", "generate_singly", 32),
+    *(("live", engine, 32) for engine in ("ours", "ctranslate2", "generate_singly")),
+]
+_SEQ2SEQ = [
+    *(("training", engine, 40) for engine in ("ours", "trainer", "trainer_by_length")),
+    *(("decoding", engine, 8) for engine in ("ours", "generate_batched")),
+]
 
 
 def measure(work: str, engine: str, size: int, run: Path) -> dict[str, Any]:
-    found = time_epoch(engine, size) if work == "training" else time_decoding(engine, run, size, live=work == "live")
+    model = read_record(run)["choices"]["model"]
+    found = (
+        time_epoch(engine, size, model) if work == "training" else time_decoding(engine, run, size, live=work == "live")
+    )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return {"work": work, "engine": engine, "peak_gb": peak, **found}
 
@@ -59,7 +59,8 @@ def measure(work: str, engine: str, size: int, run: Path) -> dict[str, Any]:
 def tables(results: list[dict[str, Any]]) -> str:
     found = []
     for work, (plural, unit) in _UNITS.items():
-        own = [result for result in results if result["work"] == work]
+        if not (own := [result for result in results if result["work"] == work]):
+            continue
         pace = [1000 * result["seconds"] / result[plural] for result in own]
         header = [work.title(), plural.title(), "Seconds", f"ms a {unit}", "Times ours", "Peak GB"]
         rows = [
@@ -84,24 +85,15 @@ def tables(results: list[dict[str, Any]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("run", type=Path, help="a run of `ivcds train`, whose weights every decoder uses")
-    parser.add_argument("--avx2", action="store_true", help="as on a processor with only AVX2, on less work")
     parser.add_argument("--growth", action="store_true", help="also train on 2,000 dialogues")
     arguments = parser.parse_args()
-    if arguments.avx2:
-        os.environ.update(
-            ONEDNN_MAX_CPU_ISA="AVX2",
-            ATEN_CPU_CAPABILITY="avx2",
-            MKL_ENABLE_INSTRUCTIONS="AVX2",
-            CT2_FORCE_CPU_ISA="AVX2",
-        )
-    results = []
-    for step in plan(arguments.avx2) + [("training", "ours", 2000)] * arguments.growth:
+    kind, results = read_card(arguments.run).kind, []
+    for step in (_SEQ2SEQ if kind == "seq2seq" else _CAUSAL) + [("training", "ours", 2000)] * arguments.growth:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             results.append(process.submit(measure, *step, arguments.run).result())
         print(results[-1], flush=True)
-    name = "speed_avx2" if arguments.avx2 else "speed"
-    write_json(RESULTS / f"{name}.json", describe() | {"results": results})
-    put("speed.md", name, tables(results))
+    write_json(RESULTS / "speed" / f"{kind}.json", describe() | {"results": results})
+    put("speed.md", kind, tables(results))
 
 
 if __name__ == "__main__":

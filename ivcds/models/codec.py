@@ -87,4 +87,5 @@ class Codec:
 
     def _decode(self, tokens: Sequence[int]) -> str:
         words = [token for token in tokens if token not in self._markers and token not in self._keys]
-        return self.tokenizer.decode(words, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        text = self.tokenizer.decode(words, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return text.replace(" _ ", "_")  # as BERT's tokenizer gives back the name of a requested key

@@ -70,6 +70,9 @@ class NeuralModel(ABC):
 
     @classmethod
     def resize(cls, network: Any, tokens: int) -> None:
+        head = network.get_output_embeddings()
+        if head and head.weight is not network.get_input_embeddings().weight:
+            network.config.tie_word_embeddings = False  # T5's says True regardless, and its head would be overwritten
         network.resize_token_embeddings(tokens, mean_resizing=False)
 
     @classmethod

@@ -1,6 +1,6 @@
 """An encoder and a decoder, such as BART or T5: the encoder reads the prompt that a causal model would continue."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import transformers
@@ -27,6 +27,9 @@ class Seq2SeqModel(NeuralModel):
             network.config.pad_token_id = tokenizer.pad_token_id
         else:
             network = transformers.AutoModelForSeq2SeqLM.from_pretrained(checkpoint, config=config, **SAFELY)
+        for layer in network.modules():
+            if type(layer).__name__ == "ProphetNetNgramSelfAttention":
+                layer.get_predict_relative_pos_embeddings = partial(_prophetnet_position_scores, layer)
         # A summariser's beams and least length would otherwise be saved, and spoil `generate` for whoever tries it.
         start = getattr(network.config, "decoder_start_token_id", None)
         network.generation_config = transformers.GenerationConfig(
@@ -62,3 +65,10 @@ class Seq2SeqModel(NeuralModel):
 
     def make_backend(self) -> Backend:
         return Seq2SeqBackend(self.network, self.compute, self.frame)
+
+
+def _prophetnet_position_scores(layer: Any, hidden: Tensor, _weights: Tensor, _ids: Tensor, buckets: Tensor) -> Tensor:
+    """transformers' own version reads its axes in the wrong order, so a position sees later ones in training."""
+    scores = layer.relative_pos_embeddings(hidden.transpose(1, 2)).unflatten(-1, (layer.num_buckets, -1))
+    scores = scores.permute(0, 1, 4, 2, 3)  # batch, stream, head, position, bucket
+    return scores.gather(-1, buckets.long()[:, None, None].expand(*scores.shape[:3], -1, -1))

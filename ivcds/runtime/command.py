@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 import hydra
 from hydra.errors import HydraException
+from hydra.utils import UNSAFE_DISABLE_EXECUTION_CHECKS
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
@@ -50,7 +51,8 @@ def dispatch(program: str, commands: Mapping[str, str], config_prefix: str = "")
     sys.argv = [f"{program} {name}", *map(move_to_environment, arguments)]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise, so that we choose what gets a traceback
     try:
-        hydra.main(config_path=str(CONF), config_name=config_prefix + name)(job)()
+        # Configs are the user's own, and may name any launcher or callback. Those of saved runs never reach Hydra.
+        hydra.main(str(CONF), config_prefix + name, execution_whitelist=UNSAFE_DISABLE_EXECUTION_CHECKS)(job)()
     except _MENDABLE as error:
         _fail(_message(error), getattr(error, "exit_status", 1))
     except KeyboardInterrupt:

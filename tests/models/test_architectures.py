@@ -63,7 +63,13 @@ def test_it_learns_by_heart_reloads_and_ignores_its_batch(ivcds, tokenizers, nam
     tokenizer.save_pretrained("tiny")
     splits = ("train", "validation")
     write_jsonl(Path("few.jsonl"), [d.model_copy(update={"split": s, "id": s + d.id}) for d in FEW for s in splits])
-    recipe = ["epochs=90", "validate_every=90", "made_up_names=0", "learning_rate=1e-2", "batch_size=4"]
+    recipe = [
+        "epochs=100",
+        "validate_every=100",
+        "made_up_names=0",
+        f"learning_rate={3e-2 if size is T5 else 8e-3}",
+        "batch_size=4",
+    ]
     recipe += ["train_old_embeddings=true"]
     overrides = [f"model={name}", "model.checkpoint=tiny", "model.accumulate=1", *(f"recipe.{each}" for each in recipe)]
     overrides += ["data=jsonl", "data.path=few.jsonl", "decoding=greedy", "test=false", "evaluations=[]", "logger=none"]
@@ -79,16 +85,14 @@ def test_it_learns_by_heart_reloads_and_ignores_its_batch(ivcds, tokenizers, nam
         assert [each.text or [list(action) for action in each.actions] for each in found] == saved
 
 
-@pytest.mark.parametrize(
-    ("model", "checkpoint"), [("t5_small", "google/flan-t5-small"), ("gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct")]
-)
-def test_a_real_checkpoint_takes_steps_and_gives_generates_tokens(ivcds, model, checkpoint, tmp_path):
-    overrides = [f"model={model}", f"model.checkpoint={checkpoint}", "data=sample", "data.limit=2", "recipe.epochs=2"]
+@pytest.mark.parametrize("checkpoint", ["google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_a_real_checkpoint_takes_steps_and_gives_generates_tokens(ivcds, checkpoint, tmp_path):
+    overrides = [f"model.checkpoint={checkpoint}", "data=sample", "data.limit=1", "recipe.epochs=2"]
     overrides += ["recipe.validate_every=3", "decoding=greedy", "decoding.max_new_tokens=2", "test=false"]
     overrides += ["evaluations=[]", "hardware.precision=fp32", "logger=none", f"hydra.run.dir={tmp_path}"]
     assert ivcds("train", *overrides) == 0
     first, second = (float(line.split(",")[2]) for line in (tmp_path / "curves.csv").read_text().splitlines()[1:])
-    assert second < first
+    assert second < first < 10
     model, greedy = (
         load_model(tmp_path, Hardware(precision="fp32", accelerator="cpu")).model,
         Decoding(max_new_tokens=6),

@@ -50,7 +50,7 @@ def test_a_server_that_stops_answering_loses_nothing_and_the_run_resumes(ivcds, 
     requests, died = count(), []
 
     def dying(request):
-        if next(requests) == 25:
+        if next(requests) == 200:
             request.server.shutdown()
             request.server.socket.close()
             died.append(True)
