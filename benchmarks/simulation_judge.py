@@ -7,11 +7,11 @@ import argparse
 import json
 import re
 from collections import Counter
-from pathlib import Path
 from random import Random
 
 from omegaconf import OmegaConf
 
+from benchmarks import docs
 from ivcds.data.corpus import Source, read_corpus
 from ivcds.dialogue import Dialogue, Goal, Scenario, Turn, Utterance
 from ivcds.domains import DOMAINS, WEATHER
@@ -24,7 +24,7 @@ from ivcds.simulation.judge import Reason, judge
 from ivcds.simulation.scenarios import completed
 from ivcds.values import normalise
 
-RESULTS = Path("outputs/results/simulate")
+RESULTS = docs.RESULTS / "simulate"
 OTHER_VALUES = {
     "distance": [f"{miles} miles" for miles in range(1, 10)],
     "traffic_info": ["no traffic", "moderate traffic", "heavy traffic"],

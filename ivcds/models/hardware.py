@@ -1,7 +1,5 @@
 """What this machine really does fast."""
 
-import ctypes
-import platform
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +7,7 @@ import torch
 
 from ivcds.models.interface import Hardware
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.memory import keep_freed_memory
 
 _THREADS = torch.get_num_threads()  # torch's choice, or the share that a launcher gave this process
 
@@ -57,12 +56,3 @@ def _processor_has_bf16() -> bool:
     native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
     # oneDNN's own answer counts emulation as support, but it alone knows of ONEDNN_MAX_CPU_ISA.
     return bool(native and torch.ops.mkldnn._is_mkldnn_bf16_supported())
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from handing large blocks back at every step, only to fault them in again at the next."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 2**30)
-        libc.mallopt(mmap_threshold, 2**25)

@@ -18,10 +18,11 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.memory import free_memory
 from ivcds.runtime.runs import failure_as_run
 from ivcds.runtime.secrets import move_to_environment, redact
 from ivcds.runtime.settings import parse
-from ivcds.runtime.sweeps import FAILED, free_memory, in_sweep, job_folder, record_failure
+from ivcds.runtime.sweeps import FAILED, in_sweep, job_folder, record_failure
 from ivcds.runtime.terminal import error_console, warn
 
 _PACKAGE = Path(__file__).parents[1]

@@ -1,9 +1,6 @@
 """What a sweep adds to its jobs. They may run anywhere, so each leaves word of itself in its own folder."""
 
-import ctypes
-import gc
 import os
-import platform
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +35,6 @@ def record_failure(cause: str) -> str:
     line = redact(f"job {hydra.job.num} ({' '.join(hydra.overrides.task)}) failed: {cause}")
     write_text(job_folder() / FAILED, line + "\n")
     return line
-
-
-def free_memory() -> None:
-    """A model is full of cycles, and glibc keeps what is freed, so one job's memory would add to the next one's."""
-    gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 class Summary(Callback):

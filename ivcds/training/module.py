@@ -8,6 +8,7 @@ from torch import Tensor
 
 from ivcds.models.interface import Decoding
 from ivcds.prompts import Example
+from ivcds.runtime.memory import free_memory
 from ivcds.scoring.summary import overall
 from ivcds.training.learner import Learner
 from ivcds.training.metrics import ActionF1
@@ -71,6 +72,7 @@ class DriverModule(lightning.LightningModule):
         return loss
 
     def on_validation_model_eval(self) -> None:
+        free_memory()
         self.learner.export()
 
     def validation_step(self, _: int) -> dict[str, Any]:
@@ -91,6 +93,7 @@ class DriverModule(lightning.LightningModule):
 
     def on_validation_end(self) -> None:
         self.model.drop_backend()
+        free_memory()
         score = overall({name: float(value) for name, value in self.trainer.callback_metrics.items()}, "epoch")
         if score >= self.best["score"]:
             weights = {name: weight.detach().to("cpu", copy=True) for name, weight in self._moving().items()}

@@ -17,6 +17,7 @@ from ivcds.models.per_task import PerTask
 from ivcds.models.storage import Card, Trained
 from ivcds.prompts import TASKS, Ablation, Example, PromptFormat, Task, examples
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.memory import free_memory
 from ivcds.runtime.runs import Run
 from ivcds.training.evaluation import Condition, note_shortened
 from ivcds.training.recipe import Recipe
@@ -63,6 +64,7 @@ class Teaching:
                 splits = self.corpus.split("train") + self.corpus.split("validation") + self.corpus.split("test") * test
                 note_shortened(run, model, splits, self.condition)
             fitted = self.fit(model, [part] if per_task else tasks, team, run and run.wandb_run)
+            free_memory()
             seconds += fitted.seconds
             if run:
                 run.note(steps=fitted.steps, best_epoch=fitted.best_epoch, cut_short=fitted.cut_short)

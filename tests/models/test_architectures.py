@@ -70,7 +70,7 @@ def test_it_learns_by_heart_reloads_and_ignores_its_batch(ivcds, tokenizers, nam
         f"learning_rate={3e-2 if size is T5 else 8e-3}",
         "batch_size=4",
     ]
-    recipe += ["train_old_embeddings=true"]
+    recipe += ["train_old_embeddings=true", f"learning_rate={3e-2 if size is T5 else 8e-3}"]
     overrides = [f"model={name}", "model.checkpoint=tiny", "model.accumulate=1", *(f"recipe.{each}" for each in recipe)]
     overrides += ["data=jsonl", "data.path=few.jsonl", "decoding=greedy", "test=false", "evaluations=[]", "logger=none"]
     assert ivcds("train", *overrides, "hardware.precision=fp32", "hydra.run.dir=run") == 0
