@@ -3,6 +3,7 @@ constrained: true
 lexicon: true
 wording: consensus
 samples: 32
+neighbours: 16  # the nearest training wordings, which join the samples
 say_values: false
 temperature: 1.0
 min_p: 0.03

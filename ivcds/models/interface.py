@@ -17,6 +17,7 @@ class Decoding(Settings):
     lexicon: bool = False  # also weigh what `model=lexicon` learnt from the training split, in NLU and POL
     wording: Literal["greedy", "sample", "consensus"] = "greedy"  # NLG's search; actions are always greedy
     samples: int = Field(default=1, ge=1, le=256)
+    neighbours: int = Field(default=0, ge=0, le=256)  # training wordings that join the samples in consensus
     say_values: bool = False  # of the samples, keep those that say most of the driver's values
     temperature: float = Field(default=1.0, gt=0)
     min_p: float = Field(default=0.0, ge=0, le=1)  # never draw a token less likely than this share of the best

@@ -1,7 +1,8 @@
 """The baseline to beat: value lookup for NLU, a small classifier for POL, and the nearest training wording for NLG."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -34,9 +35,9 @@ class Tables(Settings):
 class LexiconModel:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
-        self.by_keys: dict[frozenset[str], list[tuple[Actions, bool, str]]] = defaultdict(list)
+        self.by_keys: dict[tuple[str, ...], list[tuple[Actions, bool, str]]] = defaultdict(list)
         for wording in tables.wordings:
-            self.by_keys[frozenset(key for key, _ in wording[0])].append(wording)
+            self.by_keys[_keys(wording[0])].append(wording)
 
     @classmethod
     def fit(cls, examples: Sequence[Example]) -> Self:
@@ -96,22 +97,34 @@ class LexiconModel:
         return Prediction(actions=request.unsaid()[: self.tables.item_counts[self._count_scores(request).argmax()]])
 
     def _say(self, request: Request) -> Prediction:
+        keys = _keys(request.driver_actions or ())
+        if keys not in self.by_keys:
+            keys = min(self.by_keys, key=lambda known: len({*known} ^ {*keys}), default=keys)
+        return Prediction(text=next((text for _, text in self._nearest(request, keys)), ""))
+
+    def neighbours(self, request: Request, count: int) -> list[str]:
+        """What drivers said in training for the same keys at the same stage, with this request's values put in."""
+        nearest = islice(self._nearest(request, _keys(request.driver_actions or ())), count)
+        return [text for fits, text in nearest if fits]
+
+    def _nearest(self, request: Request, keys: tuple[str, ...]) -> Iterator[tuple[bool, str]]:
+        """Wordings, the closest first, and whether each fits in every way."""
         wanted, opening = request.driver_actions or (), not request.assistant.text
-        keys = frozenset(key for key, _ in wanted)
-        nearest = self.by_keys.get(min(self.by_keys, key=lambda known: len(known ^ keys), default=keys))
-        if not nearest:
-            return Prediction()
-        same = {(key, normalise(value)) for key, value in wanted}
+        same, new = {(key, normalise(value)) for key, value in wanted}, dict(wanted)
 
-        def closeness(wording: tuple[Actions, bool, str]) -> tuple[bool, int, int]:
+        def distance(wording: tuple[Actions, bool, str]) -> tuple[bool, int, int]:
             actions, opens, text = wording
-            equal = [(key, normalise(value)) in same for key, value in actions]
-            usable = sum(match or says(text, value) for match, (_, value) in zip(equal, actions, strict=True))
-            return opens == opening, usable - len(actions), sum(equal)
+            others = [value for key, value in actions if (key, normalise(value)) not in same]
+            return opens != opening, sum(not says(text, value) for value in others), len(others)
 
-        actions, _, text = max(nearest, key=closeness)
-        new = dict(wanted)
-        return Prediction(text=replace(text, {old: new[key] for key, old in actions if new.get(key, old) != old}))
+        for wording in sorted(self.by_keys.get(keys, ()), key=distance):
+            actions, _, text = wording
+            swaps = {old: new[key] for key, old in actions if key in new and (key, normalise(old)) not in same}
+            yield not any(distance(wording)[:2]), replace(text, swaps)
+
+
+def _keys(actions: Actions) -> tuple[str, ...]:
+    return tuple(sorted(key for key, _ in actions))
 
 
 def _fit_labels(examples: Sequence[Example]) -> dict[str, tuple[tuple[Action, float], ...]]:

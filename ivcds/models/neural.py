@@ -1,7 +1,7 @@
 """One language model for all three tasks. A subclass says how its family of networks reads a prompt."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +27,7 @@ from ivcds.runtime.settings import Settings
 
 # New tokens start as the mean of some words: a key's own, or these for a marker.
 _MARKER_WORDS = {"dp": "profile", "au": "assistant", "aa": "facts", "da": "goals", "du": "driver"}
+_NEIGHBOURS_SAY = 0.6  # in consensus, all of them together against the samples' 1
 
 
 class NeuralModel(ABC):
@@ -159,10 +160,13 @@ class NeuralModel(ABC):
         return lambda tokens: odds[min(sum(token in keys for token in tokens), len(odds) - 1)]
 
     def _prediction(self, request: Request, query: Query, answers: Answers, decoding: Decoding) -> Prediction:
-        if len(answers) > 1:
-            samples: Counter[str] = Counter()
+        if query.samples:
+            samples: dict[str, float] = defaultdict(float)
             for tokens, count in answers.items():
                 samples[self.codec.prediction("nlg", tokens).text] += count
+            if decoding.wording == "consensus" and decoding.neighbours:
+                for text in self.lexicon.neighbours(request, decoding.neighbours):
+                    samples[text] += _NEIGHBOURS_SAY * decoding.samples / decoding.neighbours
             return Prediction(text=wording.choose(samples, request.driver_actions or (), decoding, query.seed))
         prediction = self.codec.prediction(request.task, next(iter(answers)))
         if decoding.lexicon and request.task == "nlu":

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ivcds.prompts import spoken_values
 from ivcds.values import find, words
 
 
-def choose(samples: Counter[str], actions: Actions, decoding: Decoding, seed: int) -> str:
+def choose(samples: Mapping[str, float], actions: Actions, decoding: Decoding, seed: int) -> str:
     texts = sorted(samples)
     counts = np.array([samples[text] for text in texts])
     wanted = spoken_values(actions) if decoding.say_values else []

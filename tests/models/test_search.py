@@ -49,6 +49,14 @@ def test_greedy_search_gives_generates_tokens(tiny_model, requests, backend):
     assert_gives_generates_tokens(tiny_model(backend=backend), requests)
 
 
+def test_neighbours_are_training_wordings_with_the_new_values(lexicon, requests):
+    opening = next(r for r in requests if r.task == "nlg" and "poi_type" in dict(r.driver_actions))
+    wanted = tuple(Action(key, "zoo" if key == "poi_type" else value) for key, value in opening.driver_actions)
+    found = lexicon.neighbours(replace(opening, driver_actions=wanted), 3)
+    assert 0 < len(found) <= 3 and all("zoo" in text for text in found)
+    assert lexicon.neighbours(replace(opening, driver_actions=(Action("unheard of", "zoo"),)), 3) == []
+
+
 def test_real_gpt2_gives_generates_tokens_on_the_tuned_back_end(real_gpt2, requests):
     model = real_gpt2("fp32")
     assert isinstance(model.backend, gpt2.Gpt2Backend)
