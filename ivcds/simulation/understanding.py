@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ivcds.dialogue import Action, Actions
 from ivcds.domains.base import CHOOSE, DONE, NO_MATCH, OFFER, Domain
 from ivcds.domains.cues import NEGATION, acts_in, claims_reminder, is_question, plain
+from ivcds.domains.measures import conditions_in
 from ivcds.domains.mentions import FACTS, Mention, Vocabulary, asserted, proper_names, without_overlaps
 from ivcds.values import locate
 
@@ -70,6 +71,8 @@ def _field(sentence: str, domain: Domain) -> list[Action]:
 
 
 def _is_name(action: Action, domain: Domain) -> bool:
+    if domain.name == "weather" and conditions_in(action.value):
+        return False  # a city's name that ran on into its forecast would hide it
     if action.key == "address":
         return bool(re.search(r"\d.* \w{3}", action.value))
     return action.key not in FACTS[domain.name] or action.key in _OPEN_ENDED

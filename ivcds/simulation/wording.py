@@ -24,6 +24,13 @@ _LEADS = {
 }
 
 
+_OFF_TOPIC = {
+    "navigate": "calendar|remind|schedul|weather|forecast",
+    "schedule": "traffic|route|gps|weather|forecast",
+    "weather": "calendar|remind|schedul|traffic|route|gps",
+}
+
+
 def is_faithful(text: str, move: Move, goal: Goal, domain: Domain) -> bool:
     """Whether a wording says all that was meant, and nothing that the driver doesn't want."""
     spans = [find(text, value) for value in spoken_values(move.actions)]
@@ -34,6 +41,8 @@ def is_faithful(text: str, move: Move, goal: Goal, domain: Domain) -> bool:
     ]
     rest = " ".join(text[token.start : token.end] for token in spare)
     if any(token.word not in CARRIERS for token in spare) or Vocabulary(domain.name).wishes(rest):
+        return False
+    if re.search(r"\d", rest) or re.search(_OFF_TOPIC[domain.name], plain(rest)):
         return False
     if domain.name == "navigate" and re.search(r"\bmy (?!home|house|friend|screen|map|gps|location)", plain(text)):
         return False  # "my museum" would be some museum that the assistant should know of

@@ -103,6 +103,8 @@ def test_whatever_it_hears_it_keeps_to_its_goal_and_leaves(driver, seed, replies
     [
         ("Give me the address of a bakery.", True),
         ("Find a bakery.", False),
+        ("Give me the address of a bakery at 1.", False),
+        ("Give me the address of a bakery on the calendar.", False),
         ("Give me the address of my bakery.", False),
         ("Give me the address of a bank.", False),
         ("Give me the address of a bakery near starbucks.", False),
