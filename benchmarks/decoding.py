@@ -36,7 +36,7 @@ def time_decoding(engine: str, run: Path, every: int, live: bool) -> dict[str, f
     corpus = read_corpus(source)
     asked = [example for dialogue in corpus.split("test")[::every] for example in examples(dialogue, Ablation())]
     queries = [model.query(example.request, _GREEDY) for example in asked]
-    decode = _decoder(engine, model, run)
+    decode = _decoder(engine, model, run, queries)
     warm_up = next(examples(corpus.split("train")[0], Ablation()))
     decode([model.query(warm_up.request, _GREEDY)])
     started = time.perf_counter()
@@ -51,11 +51,18 @@ def time_decoding(engine: str, run: Path, every: int, live: bool) -> dict[str, f
     return {"seconds": seconds, "prompts": len(asked), "turns": scores["nlg/prompts"], **found}
 
 
-def _decoder(engine: str, model: Any, run: Path) -> Decoder:
+def _decoder(engine: str, model: Any, run: Path, asked: Sequence[Query]) -> Decoder:
+    def ours(queries: Sequence[Query]) -> list[Tokens]:
+        return [next(iter(found)) for found in search(model.backend, queries, _GREEDY, 512)]
+
     if engine.startswith("ours"):
-        return lambda queries: [next(iter(found)) for found in search(model.backend, queries, _GREEDY, 512)]
+        return ours
+    if engine == "ctranslate2_fp32":
+        return _in_batches(_ctranslate2(model, run, "float32", {}), 64)
     if engine == "ctranslate2":
-        return _in_batches(_ctranslate2(model, run), 64)
+        # Its int8 can derail and run on to the limit. Stopping each answer where ours ends keeps the work the same.
+        lengths = dict(zip(asked, map(len, ours(asked)), strict=True))
+        return _in_batches(_ctranslate2(model, run, "int8", lengths), 64)
     return _in_batches(_generate(model), 1 if engine == "generate_singly" else 32)
 
 
@@ -93,12 +100,12 @@ def _generate(model: Any) -> Decoder:
     return decode
 
 
-def _ctranslate2(model: Any, run: Path) -> Decoder:
+def _ctranslate2(model: Any, run: Path, precision: str, lengths: dict[Query, int]) -> Decoder:
     with tempfile.TemporaryDirectory() as folder:
         ctranslate2.converters.TransformersConverter(str(run / "model")).convert(
-            folder, quantization="int8", force=True
+            folder, quantization=precision, force=True
         )
-        generator = ctranslate2.Generator(folder, compute_type="int8", intra_threads=torch.get_num_threads())
+        generator = ctranslate2.Generator(folder, compute_type=precision, intra_threads=torch.get_num_threads())
     spell = model.codec.tokenizer.convert_ids_to_tokens
 
     def decode(queries: Sequence[Query]) -> list[Tokens]:
@@ -107,6 +114,7 @@ def _ctranslate2(model: Any, run: Path) -> Decoder:
             end_token=[queries[0].end],
             max_length=max(len(query.prompt) for query in queries) + _GREEDY.max_new_tokens,
             include_prompt_in_result=False,  # which also reads the prompt in one pass
+            callback=lambda step: step.step >= lengths.get(queries[step.batch_id], _GREEDY.max_new_tokens),
         )
         return [tuple(result.sequences_ids[0][: _GREEDY.max_new_tokens]) for result in results]
 

@@ -27,6 +27,7 @@ _ENGINES = {
     "trainer": "`Trainer`",
     "trainer_by_length": "`Trainer`, grouped by length",
     "ctranslate2": "CTranslate2 int8",
+    "ctranslate2_fp32": "CTranslate2 fp32",
     "generate_batched": "`generate`, batches of 32",
     "generate_singly": "`generate`, singly",
 }
@@ -37,6 +38,7 @@ _UNITS = {"training": ("dialogues", "dialogue"), "decoding": ("prompts", "prompt
 _CAUSAL = [
     *(("training", engine, 200) for engine in ("ours", "ours_fp32", "trainer", "trainer_by_length")),
     *(("decoding", engine, 1) for engine in ("ours", "ours_fp32", "ctranslate2")),
+    ("decoding", "ctranslate2_fp32", 8),
     ("decoding", "generate_batched", 8),
     ("decoding", "generate_singly", 32),
     *(("live", engine, 32) for engine in ("ours", "ctranslate2", "generate_singly")),
@@ -70,7 +72,7 @@ def tables(results: list[dict[str, Any]]) -> str:
                 f"{r['seconds']:.1f}",
                 f"{ms:.0f}",
                 f"{ms / pace[0]:.1f}",
-                f"{r['peak_gb']:.1f}",
+                f"{r['peak_gb']:.1f}" if r["engine"].startswith("ours") else None,  # a peer's process holds ours too
             ]
             for r, ms in zip(own, pace, strict=True)
         ]
