@@ -1,6 +1,5 @@
 """Greedy decoding of the same prompts with the same weights: ours, transformers' `generate` and CTranslate2."""
 
-import math
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -62,8 +61,8 @@ def _decoder(engine: str, model: Any, run: Path, asked: Sequence[Query]) -> Deco
         return _in_batches(_ctranslate2(model, run, "float32", {}), 64)
     if engine == "ctranslate2":
         # Its int8 can derail and run on to the limit. Stopping each answer where ours ends keeps the work the same.
-        ends = {query: len(query.prompt + answer) - 1 for query, answer in zip(asked, ours(asked), strict=True)}
-        return _in_batches(_ctranslate2(model, run, "int8", ends), 64)
+        lengths = dict(zip(asked, map(len, ours(asked)), strict=True))
+        return _in_batches(_ctranslate2(model, run, "int8", lengths), 64)
     return _in_batches(_generate(model), 1 if engine == "generate_singly" else 32)
 
 
@@ -101,7 +100,7 @@ def _generate(model: Any) -> Decoder:
     return decode
 
 
-def _ctranslate2(model: Any, run: Path, precision: str, ends: dict[Query, int]) -> Decoder:
+def _ctranslate2(model: Any, run: Path, precision: str, lengths: dict[Query, int]) -> Decoder:
     with tempfile.TemporaryDirectory() as folder:
         ctranslate2.converters.TransformersConverter(str(run / "model")).convert(
             folder, quantization=precision, force=True
@@ -110,12 +109,13 @@ def _ctranslate2(model: Any, run: Path, precision: str, ends: dict[Query, int]) 
     spell = model.codec.tokenizer.convert_ids_to_tokens
 
     def decode(queries: Sequence[Query]) -> list[Tokens]:
+        steps_left = [iter(range(lengths.get(query, _GREEDY.max_new_tokens))) for query in queries]
         results = generator.generate_batch(
             [spell(list(query.prompt)) for query in queries],
             end_token=[queries[0].end],
             max_length=max(len(query.prompt) for query in queries) + _GREEDY.max_new_tokens,
             include_prompt_in_result=False,  # which also reads the prompt in one pass
-            callback=lambda step: step.step >= ends.get(queries[step.batch_id], math.inf),
+            callback=lambda step: next(steps_left[step.batch_id], None) is None,
         )
         return [tuple(result.sequences_ids[0][: _GREEDY.max_new_tokens]) for result in results]
 
