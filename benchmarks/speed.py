@@ -14,7 +14,7 @@ from typing import Any
 
 from benchmarks.docs import RESULTS, markdown, put
 from ivcds.models.storage import read_card
-from ivcds.runtime.files import write_json
+from ivcds.runtime.files import read_json, write_json
 from ivcds.runtime.provenance import describe
 from ivcds.runtime.runs import read_record
 from ivcds.scoring.summary import HEADLINE
@@ -38,8 +38,8 @@ _UNITS = {"training": ("dialogues", "dialogue"), "decoding": ("prompts", "prompt
 _CAUSAL = [
     *(("training", engine, 200) for engine in ("ours", "ours_fp32", "trainer", "trainer_by_length")),
     *(("decoding", engine, 1) for engine in ("ours", "ours_fp32", "ctranslate2")),
-    ("decoding", "ctranslate2_fp32", 8),
-    ("decoding", "generate_batched", 8),
+    ("decoding", "ctranslate2_fp32", 16),
+    ("decoding", "generate_batched", 16),
     ("decoding", "generate_singly", 32),
     *(("live", engine, 32) for engine in ("ours", "ctranslate2", "generate_singly")),
 ]
@@ -88,13 +88,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("run", type=Path, help="a run of `ivcds train`, whose weights every decoder uses")
     parser.add_argument("--growth", action="store_true", help="also train on 2,000 dialogues")
+    parser.add_argument("--only", nargs="+", choices=_UNITS, default=_UNITS, help="keep the other tables as they are")
     arguments = parser.parse_args()
-    kind, results = read_card(arguments.run).kind, []
-    for step in (_SEQ2SEQ if kind == "seq2seq" else _CAUSAL) + [("training", "ours", 2000)] * arguments.growth:
+    kind = read_card(arguments.run).kind
+    path = RESULTS / "speed" / f"{kind}.json"
+    results = (
+        [each for each in read_json(path)["results"] if each["work"] not in arguments.only] if path.exists() else []
+    )
+    steps = (_SEQ2SEQ if kind == "seq2seq" else _CAUSAL) + [("training", "ours", 2000)] * arguments.growth
+    for step in (step for step in steps if step[0] in arguments.only):
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             results.append(process.submit(measure, *step, arguments.run).result())
         print(results[-1], flush=True)
-    write_json(RESULTS / "speed" / f"{kind}.json", describe() | {"results": results})
+    write_json(path, describe() | {"results": results})
     put("speed.md", kind, tables(results))
 
 

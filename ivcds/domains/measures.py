@@ -9,7 +9,18 @@ from typing import NamedTuple
 from ivcds.values import canonical, same_name
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october")
+MONTHS: tuple[str, ...] = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+)
 MONTHS += ("november", "december")
 MONTH = "|".join([*MONTHS, "jan", "mar", "jun", "jul"])  # these four are names too, so `values` doesn't respell them
 

@@ -183,7 +183,7 @@ def asserted(sentence: str, mentions: Iterable[Mention]) -> list[Mention]:
     for mention in mentions:
         before, after = plain(sentence[max(mention.start - 200, 0) : mention.start]), sentence[mention.end :][:40]
         clause = _CLAUSE.split(before)[-1]
-        continues = previous and previous.key == mention.key and sentence[previous.end : mention.start] == ", "
+        continues = bool(previous and previous.key == mention.key and sentence[previous.end : mention.start] == ", ")
         if mention.key == "traffic_info" and (traffic_level(mention.value) or 0) >= BLOCKED:
             clause = clause.replace("avoid", "")  # "to avoid the road block" says that there is one
         if previous and re.match(r"\W*(?:it will|itll|it is|its)\b", plain(sentence[previous.end : mention.start])):

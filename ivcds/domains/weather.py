@@ -160,6 +160,7 @@ class Weather(Domain):
         rest = "".join(f" {part}" for part in (place, when or (date and f"for {date}")) if part)
         if degrees_asked(attribute):
             return random.choice(("What is the {}?", "Tell me the {}.")).format(attribute + rest)
+        forms: tuple[str, ...]
         if conditions_in(attribute):
             forms = ("Will there be {}?", "Is there any {}?") if attribute.lower() in _NOUNS else ("Will it be {}?",)
             return random.choice(forms).format(attribute + rest)

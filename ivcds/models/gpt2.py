@@ -10,8 +10,9 @@ from ivcds.models.codec import Tokens
 from ivcds.models.hardware import Compute
 from ivcds.models.prefix_cache import ROOT, PrefixCache
 from ivcds.models.products import Int8Product, Product, float_product, typical_inputs, weight_of
+from ivcds.runtime.memory import free_memory
 
-_CAPACITY = 10_240  # tokens kept: 0.75 GB for GPT-2 small
+_CAPACITY = 8192  # tokens kept: 0.6 GB for GPT-2 small
 _CHUNK = 256  # tokens computed together, so that what they produce stays in the processor's cache
 _FEW_ROWS, _GUESSED = 2, 5
 _ANSWER_TOKENS = 6  # what a sample adds to the cache, on average
@@ -40,6 +41,7 @@ class Gpt2Backend:
         self.head_weight = weight_of(network.lm_head)
         # The logits share a large offset, which low precision would round coarsely. This takes it out.
         self.head = product(network.lm_head, self.head_weight - self.head_weight.mean(0))
+        free_memory()
         config = network.config
         self.cache = PrefixCache(config.n_layer, config.n_head, config.n_embd, config.n_positions, _CAPACITY)
         self.computed = 0

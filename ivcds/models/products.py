@@ -25,15 +25,18 @@ def float_product(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Pr
 
 
 class _IntegerMatrix:
-    def __init__(self, weight: Tensor, pairs_overflow: bool) -> None:
-        largest = weight.abs().amax(1)
-        if pairs_overflow:  # then each two neighbours together must keep to 8 bits too
-            largest = largest.maximum((weight[:, :-1:2] + weight[:, 1::2]).abs().amax(1))
-        self.scales = largest.clamp_(min=1e-12) / 127
+    def __init__(self, weight: Tensor) -> None:
+        self.scales = self.largest(weight).clamp_(min=1e-12) / 127
         integers = (weight / self.scales[:, None]).round_()
         self.row_sums = integers.sum(1) * self.scales
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
-        self.packed = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8).contiguous(), [128, weight.shape[1]])
+        self.packed = self.pack(integers.to(torch.int8).contiguous())
+
+    def largest(self, weight: Tensor) -> Tensor:
+        return weight.abs().amax(1)
+
+    def pack(self, integers: Tensor) -> Tensor:
+        return torch.ops.onednn.qlinear_prepack(integers, [128, integers.shape[1]])
 
     def times(self, x: Tensor, offset: Tensor, dtype: torch.dtype) -> Tensor:
         return torch.ops.onednn.qlinear_pointwise(
@@ -41,12 +44,33 @@ class _IntegerMatrix:
         )
 
 
+class _MatrixWithoutVnni(_IntegerMatrix):
+    """Here oneDNN's product packs the weights again at every call, and its 1 by 1 convolution does not."""
+
+    GEOMETRY = ([1, 1], [0, 0], [1, 1], 1)  # stride, padding, dilation and groups
+
+    def largest(self, weight: Tensor) -> Tensor:
+        # Neighbouring products are summed in 16 bits, so each two neighbours together must keep to 8 bits too.
+        return super().largest(weight).maximum(super().largest(weight[:, :-1:2] + weight[:, 1::2]))
+
+    def pack(self, integers: Tensor) -> Tensor:
+        shape = [1, integers.shape[1], 1, 8]
+        return torch.ops.onednn.qconv_prepack(integers[:, :, None, None], self.scales, 1.0, 0, *self.GEOMETRY, shape)
+
+    def times(self, x: Tensor, offset: Tensor, dtype: torch.dtype) -> Tensor:
+        image = x.contiguous().view(1, 1, *x.shape).permute(0, 3, 1, 2)
+        weights = (self.packed, self.scales, self.zero_points, offset)
+        y = torch.ops.onednn.qconv_pointwise(image, 1.0, 0, *weights, *self.GEOMETRY, 1.0, 0, dtype, "none", [], "")
+        return y.permute(0, 2, 3, 1).view(len(x), -1)
+
+
 @cache
-def _pairs_overflow() -> bool:
-    """Without VNNI, neighbouring products are summed in 16 bits."""
-    matrix = _IntegerMatrix(torch.ones(64, 64), pairs_overflow=False)
-    total = matrix.times(torch.full((4, 64), 255, dtype=torch.uint8), torch.zeros(64), torch.float32)
-    return abs(total[0, 0].item() - 255 * 64) > 1
+def _matrix_class() -> type[_IntegerMatrix]:
+    """Asks by trying, since ONEDNN_MAX_CPU_ISA can switch off what the processor has."""
+    total = _IntegerMatrix(torch.ones(64, 64)).times(
+        torch.full((4, 64), 255, dtype=torch.uint8), torch.zeros(64), torch.float32
+    )
+    return _IntegerMatrix if abs(total[0, 0].item() - 255 * 64) < 1 else _MatrixWithoutVnni
 
 
 class Int8Product:
@@ -66,7 +90,7 @@ class Int8Product:
         smoothing = (spread / weight.abs().amax(0).clamp(min=1e-6)).sqrt()
         self.gain, self.shift = 1 / smoothing, -centre / smoothing
         self.bias = weight @ centre + (0 if bias is None else bias.detach())
-        self.matrix = _IntegerMatrix(weight * smoothing, _pairs_overflow())
+        self.matrix = _matrix_class()(weight * smoothing)
         # oneDNN's fast kernels take unsigned inputs: they are raised going in, and the offset takes that out.
         self.offset = -128 * self.matrix.row_sums
 

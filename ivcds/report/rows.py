@@ -46,7 +46,8 @@ def find_rows(folder: Path, split: str | None = None) -> tuple[list[Row], list[s
         raise UserError(f"{folder}: no such folder")
     runs = {path.parent.resolve() for path in folder.rglob("run.json")}
     runs |= {(path.parent / path.read_text().strip()).resolve() for path in folder.rglob(ELSEWHERE)}
-    found, left_out = [], []
+    found: list[Evaluation] = []
+    left_out = []
     for run in sorted(runs):
         shown = run.relative_to(folder.resolve(), walk_up=True)
         try:
@@ -77,6 +78,7 @@ def _evaluations(run: Path, wanted: str | None) -> Iterator[Evaluation]:
     trained = record.get("trained_with", {"config": own, "choices": record["choices"]})
     config = {key: value for key, value in trained["config"].items() if key not in _NOT_DECIDING}
     choices = trained["choices"] | {group: choice for group, choice in record["choices"].items() if choice}
+    choices["model"] = record["model"]  # `model.checkpoint=` makes another model of the same option
     limit = (own["data"] or trained["config"]["data"])["limit"]
     if "trained_with" in record and own["data"]:
         config["trained_on"] = trained["config"]["data"].get("path") or trained["config"]["data"]["name"]
@@ -119,12 +121,9 @@ def _label(group: Sequence[Evaluation], groups: Sequence[Sequence[Evaluation]]) 
     sections = {key.partition(".")[0] for key in own.settings} - {"ablation", "unseen_names", "own_upstream"}
     for section in sorted(sections, key=lambda name: (_FIRST.index(name) if name in _FIRST else len(_FIRST), name)):
         peers = [each for each in everyone if any(key.partition(".")[0] == section for key in each.settings)]
-        option = (
-            (lambda each: each.record["model"]) if section == "model" else (lambda each, s=section: each.choices.get(s))
-        )
-        if section != "model" and len({option(each) for each in peers}) > 1:
-            parts.append(f"{section}={option(own)}")
-        peers = [each for each in peers if option(each) == option(own)]
+        if section != "model" and len({each.choices.get(section) for each in peers}) > 1:
+            parts.append(f"{section}={own.choices.get(section)}")
+        peers = [each for each in peers if each.choices.get(section) == own.choices.get(section)]
         for key, value in own.settings.items():
             if key.partition(".")[0] == section and _stands_out(key, value, peers):
                 parts.append(f"{key}={value if isinstance(value, str) else json.dumps(value)}")

@@ -70,7 +70,9 @@ class Selection(Settings):
         rows = self.knowledge_base and read_knowledge_base(self.knowledge_base.expanduser(), self.columns or {})
         if self.scenarios:
             listed = read_scenarios(self.scenarios.expanduser(), rows or ())
-            cases = (Case(name, split or self.split, completed(scenario)) for name, split, scenario in listed)
+            cases: Iterator[Case] = (
+                Case(name, split or self.split, completed(scenario)) for name, split, scenario in listed
+            )
             return self.scenarios.name, cases
         if rows and self.knowledge_base:
             return self.knowledge_base.name, from_knowledge_base(rows, self.split, self.seed, self.impossible_share)

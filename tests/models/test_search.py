@@ -10,6 +10,7 @@ from ivcds.models import gpt2, wording
 from ivcds.models.causal import CausalModel
 from ivcds.models.hardware import Compute
 from ivcds.models.interface import Decoding, Hardware
+from ivcds.models.products import Int8Product
 from ivcds.models.search import Query, search
 from ivcds.prompts import Ablation, PromptFormat, PromptStyle, examples
 
@@ -61,6 +62,15 @@ def test_real_gpt2_gives_generates_tokens_on_the_tuned_back_end(real_gpt2, reque
     model = real_gpt2("fp32")
     assert isinstance(model.backend, gpt2.Gpt2Backend)
     assert_gives_generates_tokens(model, requests[:4])
+
+
+@pytest.mark.parametrize("rows", [1, 7, 300])
+def test_integer_products_never_overflow(rows):
+    if not Compute.choose(Hardware(accelerator="cpu")).int8:
+        pytest.skip("needs an x86 processor")
+    torch.manual_seed(0)
+    weight, x = torch.randn(45, 128).sign(), torch.randn(rows, 128).sign()
+    assert torch.allclose(Int8Product(weight)(x), x @ weight.T, rtol=0.02, atol=0.01)
 
 
 @torch.inference_mode()

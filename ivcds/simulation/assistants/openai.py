@@ -30,7 +30,11 @@ class ChatAssistant(ServerAssistant):
         system = {"role": "system", "content": f"{self.system}\n\nKnowledge base:\n{rows or '(empty)'}"}
         url = URL(self.url)
         path = url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        body = {**(self.options or {}), "model": self.model, "messages": [system, *prompt["messages"]]}
+        body: dict[str, object] = {
+            **(self.options or {}),
+            "model": self.model,
+            "messages": [system, *prompt["messages"]],
+        }
         text = at_path(await self.post(url.with_path(path, keep_query=True), body), "choices.0.message.content")
         if text is None:
             raise BadReply("the reply has nothing at choices.0.message.content")
