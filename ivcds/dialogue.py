@@ -38,10 +38,13 @@ class Utterance(Record):
     actions: Actions | None = None  # None means unlabelled; () means that nothing was done
 
 
+_SILENCE = Utterance(text="", actions=())
+
+
 class Turn(Record):
     """The assistant speaks, then the driver. The first turn's assistant is usually silent."""
 
-    assistant: Utterance = Utterance(actions=())
+    assistant: Annotated[Utterance, BeforeValidator(lambda said: _SILENCE if said is None else said)] = _SILENCE
     driver: Utterance | None = None
 
 

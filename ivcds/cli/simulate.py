@@ -14,7 +14,6 @@ from ivcds.report.simulation import warnings_for, write_report
 from ivcds.report.simulation_baseline import Change, compare
 from ivcds.report.simulation_terminal import print_summary, print_transcript
 from ivcds.runtime.errors import UserError
-from ivcds.runtime.files import checksum
 from ivcds.runtime.runs import JobConfig, Run, find_earlier, read_record, start_run
 from ivcds.runtime.terminal import console, printable, warn
 from ivcds.simulation.assistants.base import AssistantChoice, Unreachable
@@ -49,7 +48,7 @@ def main(config: Config) -> float:
     selected = config.select(read_card(config.run), config.dialogues)
     trials = _trials(config, trials_of(selected.cases, config.trials, config.seed))
     baseline = _baseline(config.baseline, trials) if config.baseline else []
-    inputs = {"scenarios": _fingerprint(trials), "model": checksum(config.run / "model" / "ivcds.json")}
+    inputs = {"scenarios": _fingerprint(trials), "model": read_record(config.run)["job_key"]}
     earlier = _to_resume(config, inputs)
     assistant = config.assistant.build()
     assistant.check()

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from ivcds.data.speakers import to_turns
 from ivcds.dialogue import MAX_TURNS, Action, Dialogue, Goal, Record, Scenario, Split, Utterance, split_named
 from ivcds.runtime.errors import UserError, explain
-from ivcds.runtime.files import MAX_FILE_BYTES, require_file
+from ivcds.runtime.files import MAX_FILE_MEGABYTES, MEGABYTE, require_file
 
 _NAME = "dialogues.json"
 _GENERAL = ("", "general", "booking")  # domains of acts that belong to none
@@ -76,8 +76,8 @@ def _unzipped(path: Path) -> bytes:
             members = [member for member in archive.infolist() if PurePosixPath(member.filename).name == _NAME]
             if len(members) != 1:
                 raise UserError(f"{path}: holds {len(members)} files named {_NAME}, and should hold one")
-            if members[0].file_size > MAX_FILE_BYTES:
-                raise UserError(f"{path}: {_NAME} unpacks to more than the limit of {MAX_FILE_BYTES // 1024**2} MB")
+            if members[0].file_size > MAX_FILE_MEGABYTES * MEGABYTE:
+                raise UserError(f"{path}: {_NAME} unpacks to more than the limit of {MAX_FILE_MEGABYTES} MB")
             with archive.open(members[0]) as member:
                 return member.read(members[0].file_size)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:

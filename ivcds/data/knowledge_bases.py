@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ from ivcds.domains.base import cell
 from ivcds.domains.measures import CONDITIONS, DAYS, conditions_in, date_parts, miles
 from ivcds.domains.weather import forecast
 from ivcds.runtime.errors import UserError
-from ivcds.runtime.files import read_json
+from ivcds.runtime.files import read_json, require_file
 from ivcds.values import canonical
 lazy from ivcds.runtime.sheets import read_sheet
 
 MAX_ROWS = 5000
+MAX_MEGABYTES = 20
 MAX_CELL_CHARACTERS = 200
 _ONE_DAY = ("weather_attribute", "low", "high")  # with location and date: a forecast with a row for each day
 COLUMNS = tuple(dict.fromkeys([*(key for domain in DOMAINS.values() for key in domain.columns), *_ONE_DAY]))
@@ -26,7 +28,9 @@ def read_knowledge_base(path: Path, columns: Mapping[str, str]) -> list[dict[str
     """`columns` gives the file's name for each of ours that differs. Other columns are kept for the assistant."""
     if unknown := columns.keys() - {*COLUMNS}:
         raise UserError(f"columns: {min(unknown)} is not ours; write OURS:YOURS, with ours from {', '.join(COLUMNS)}")
-    placed = list(_json_rows(path) if path.suffix.lower() == ".json" else _sheet_rows(path, columns))
+    require_file(path, MAX_MEGABYTES)
+    rows = _json_rows(path) if path.suffix.lower() == ".json" else _sheet_rows(path, columns)
+    placed = list(islice(rows, MAX_ROWS + 1))
     found = {_key(name) for _, row in placed for name in row}
     if absent := [theirs for theirs in columns.values() if _key(theirs) not in found]:
         raise UserError(f"{path}: has no column {absent[0]}")
@@ -38,7 +42,7 @@ def checked_rows(
 ) -> list[dict[str, Any]]:
     """Rows under our column names. Each comes with its place in the file, for messages."""
     if len(placed) > MAX_ROWS:
-        raise UserError(f"{source}: {len(placed):,} rows, over the limit of {MAX_ROWS:,}")
+        raise UserError(f"{source}: more than the limit of {MAX_ROWS:,} rows")
     ours = {_key(name): name for name in COLUMNS if name not in columns}
     ours |= {_key(theirs): name for name, theirs in columns.items()}
     dates = _numeric_dates(
@@ -75,8 +79,8 @@ def checked_rows(
 
 def _sheet_rows(path: Path, columns: Mapping[str, str]) -> Iterator[tuple[str, dict[str, Any]]]:
     sheet = read_sheet(path, optional=[*columns.values(), *COLUMNS])
-    for number, row in sheet.cells.to_dict("index").items():
-        yield f"{path}, row {number}", {str(name): value for name, value in row.items()}
+    for number, *row in sheet.cells.itertuples(name=None):
+        yield f"{path}, row {number}", dict(zip(sheet.cells.columns, row, strict=True))
 
 
 def _json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

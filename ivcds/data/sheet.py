@@ -31,6 +31,8 @@ def read_csv(path: Path) -> list[Dialogue]:
     # A sheet that is typed by hand often names a dialogue on its first row only.
     ids = cells["id"].where(cells["id"] != "").ffill()
     sheet.reject("id", ids.isna(), "")
+    if not (cells["text"] != "").any():
+        raise UserError(f"{path}, column text: every cell is empty")
     written = cells["actions"] if "actions" in cells else cells["text"].str[:0]
     labelled = set(speakers[written != ""])
     places = sheet.numbers("turn") if "turn" in cells else cells.index

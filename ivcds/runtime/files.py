@@ -11,8 +11,9 @@ from pydantic import BaseModel, ValidationError
 
 from ivcds.runtime.errors import UserError, explain
 
-MAX_FILE_BYTES = 1024**3
-MAX_LINE_BYTES = 8 * 1024**2
+MEGABYTE = 1024**2
+MAX_FILE_MEGABYTES = 1024
+MAX_LINE_BYTES = 8 * MEGABYTE
 
 
 def checksum(path: Path) -> str:
@@ -26,11 +27,11 @@ def folder_checksums(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): checksum(path) for path in paths}
 
 
-def require_file(path: Path) -> None:
+def require_file(path: Path, megabytes: int = MAX_FILE_MEGABYTES) -> None:
     if not path.is_file():
         raise UserError(f"{path}: {'is a folder, not a file' if path.is_dir() else 'no such file'}")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise UserError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 1024**2} MB")
+    if path.stat().st_size > megabytes * MEGABYTE:
+        raise UserError(f"{path}: larger than the limit of {megabytes} MB")
 
 
 @contextmanager
@@ -94,7 +95,7 @@ def read_json_lines[T: BaseModel](path: Path, schema: type[T]) -> Iterator[tuple
         try:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), ""), start=1):
                 if len(line) > MAX_LINE_BYTES:
-                    raise UserError(f"{path}, line {number}: longer than the limit of {MAX_LINE_BYTES // 1024**2} MB")
+                    raise UserError(f"{path}, line {number}: longer than the limit of {MAX_LINE_BYTES // MEGABYTE} MB")
                 if line.strip():
                     yield number, schema.model_validate_json(line)
         except ValidationError as error:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ivcds.runtime.errors import UserError
+from ivcds.runtime.files import require_file
 
 MAX_MEGABYTES = 200
 SEPARATORS = ",;\t|"
@@ -114,12 +115,9 @@ def _as_text(value: object) -> str:
 
 
 def _read_text(path: Path) -> str:
+    require_file(path, MAX_MEGABYTES)
     try:
-        if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-            raise UserError(f"{path}: the file is over the limit of {MAX_MEGABYTES} MB")
         return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise UserError(f'{path}: this is not UTF-8 text. Save it as "CSV UTF-8"') from error
 

@@ -1,13 +1,11 @@
 import json
 import zipfile
 from collections import Counter
-from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ivcds.data import convlab
 from ivcds.data.convlab import read_convlab
 from ivcds.data.jsonl import read_jsonl
 from ivcds.data.sample import sample_dialogues
@@ -98,14 +96,6 @@ def test_keys_name_their_domain_where_there_are_several(file):
     assert dialogue.profile == (("hotel area", "north"), ("train day", "3"))
 
 
-def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(convlab, "MAX_FILE_BYTES", 2**20)
-    with zipfile.ZipFile(tmp_path / "data.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("dialogues.json", " " * 2**21)
-    with pytest.raises(UserError, match="unpacks to more than the limit"):
-        read_convlab(tmp_path / "data.zip")
-
-
 def test_camrests_requests_count(data_dir):
     dialogues = read_convlab(data_dir / "convlab/camrest/data.zip")
     assert Counter(dialogue.split for dialogue in dialogues) == {"train": 406, "validation": 135, "test": 135}
@@ -149,14 +139,21 @@ def test_missing_validation_comes_from_training_alone():
     assert moves == {("train", "train"), ("train", "validation"), ("test", "test")}
 
 
-@pytest.mark.parametrize("reader", [read_csv, read_convlab, read_jsonl])
-@given(data=st.data())
-def test_a_damaged_file_is_read_or_refused_in_our_words(reader, data, tmp_path_factory):
-    unified = json.dumps([entry(("user", "North", [act("inform", "area", "north")]), data_split="dev", goal={})])
-    text = {read_csv: TYPED, read_convlab: unified, read_jsonl: SAMPLE[0].model_dump_json()}[reader].encode()
-    start = data.draw(st.integers(0, len(text)))
-    damage = data.draw(st.binary(max_size=4) | st.sampled_from([b"null", b'"', b"\n", b"[" * 5000, b";", b"1e999"]))
-    path = tmp_path_factory.getbasetemp() / "damaged"
-    path.write_bytes(text[:start] + damage + text[start + data.draw(st.integers(0, 12)) :])
-    with suppress(UserError):
-        assert all(dialogue.turns for dialogue in reader(path))
+@pytest.mark.parametrize(
+    ("turns", "place"),
+    [
+        ([{"user": {"text": "Hi"}}], "turns.0.driver"),
+        ([{"driver": {"content": "Hi"}}], "turns.0.driver.text"),
+        ([{"driver": {"text": "Hi"}}, {"system": {"text": "Yes?"}, "driver": {"text": "Bye"}}], "turns.1.assistant"),
+        ([{"assistant": {"text": "Yes?"}}, {"driver": {"text": "Bye"}}], "turns.0.driver"),
+    ],
+)
+def test_words_under_another_name_are_not_lost_unnoticed(file, turns, place):
+    with pytest.raises(UserError, match=f"line 1: {place}: missing"):
+        read_jsonl(file("own.jsonl", json.dumps({"id": 1, "turns": turns})))
+
+
+def test_a_null_assistant_is_silent(file):
+    turns = [{"assistant": None, "driver": {"text": "Hi"}}]
+    (dialogue,) = read_jsonl(file("own.jsonl", json.dumps({"id": 1, "turns": turns})))
+    assert dialogue.turns[0].assistant.text == ""

@@ -93,3 +93,9 @@ def test_scenarios_take_objects_or_pairs_and_a_shared_knowledge_base(file):
 def test_a_bad_scenario_is_refused_with_its_line(file, entry, message):
     with pytest.raises(UserError, match=message):
         read_scenarios(file("s.jsonl", json.dumps(entry)), [])
+
+
+@pytest.mark.parametrize(("rows", "cause"), [(5001, "limit of 5,000 rows"), (4_000_000, "limit of 20 MB")])
+def test_a_knowledge_base_past_its_limits_is_refused(file, rows, cause):
+    with pytest.raises(UserError, match=cause):
+        read_knowledge_base(file("places.csv", "poi\n" + "Crumb\n" * rows), {})

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from ivcds.runtime import sheets
 from ivcds.runtime.errors import UserError
 from ivcds.runtime.sheets import read_sheet, write_sheet
 
@@ -69,12 +68,9 @@ def test_a_bad_sheet_is_refused_with_the_place_and_the_cause(saved, content, mes
         read_sheet(saved(content), ["poi", "miles"]).numbers("miles")
 
 
-def test_a_missing_or_oversized_file_is_refused(saved, tmp_path, monkeypatch):
-    with pytest.raises(UserError, match="No such file"):
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(UserError, match="no such file"):
         read_sheet(tmp_path / "absent.csv")
-    monkeypatch.setattr(sheets, "MAX_MEGABYTES", 1)
-    with pytest.raises(UserError, match="limit of 1 MB"):
-        read_sheet(saved("a\n" * 500_001))
 
 
 def test_formulas_are_written_as_text_and_numbers_as_numbers(tmp_path):
