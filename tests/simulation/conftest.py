@@ -1,9 +1,5 @@
-import json
 import subprocess
 import sys
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 
 import pytest
@@ -40,36 +36,3 @@ def simulate(driver):
         return sorted(dialogues, key=lambda dialogue: dialogue.id)
 
     return run
-
-
-@pytest.fixture
-def serve():
-    """Starts a server on loopback. Its function takes a request, and gives a body, or a status, body and headers."""
-    servers = []
-
-    def start(respond):
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                self.json = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                answer = respond(self)
-                status, body, headers = answer if isinstance(answer, tuple) else (200, answer, {})
-                content = body if isinstance(body, bytes) else json.dumps(body).encode()
-                with suppress(OSError):  # the client may have hung up
-                    self.send_response(status)
-                    for header in {"Content-Length": len(content), **headers}.items():
-                        self.send_header(*header)
-                    self.end_headers()
-                    self.wfile.write(content)
-
-            def log_message(self, *arguments):
-                pass
-
-        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        servers[-1].socket.listen(128)
-        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}/chat"
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
