@@ -1,8 +1,12 @@
 """Assistants for checking the judge and the driver: right answers in other words, and useless ones."""
 
+import asyncio
 import re
+import socket
 from collections.abc import Callable
 from random import Random
+
+from aiohttp import web
 
 from ivcds.domains.base import cell
 from ivcds.domains.measures import miles
@@ -140,3 +144,15 @@ class Worded(Assistant):
 
     async def reply(self, prompt: Prompt) -> Reply:
         return Reply(text=(REWORDED | USELESS)[self.style](prompt))
+
+
+def serve_rules(listener: socket.socket) -> None:
+    """The built-in assistant over HTTP. The path is the seconds that it waits before each reply."""
+
+    async def reply(request: web.Request) -> web.Response:
+        await asyncio.sleep(float(request.match_info["delay"]))
+        return web.json_response({"text": RulesAssistant().answer(await request.json()).text})
+
+    application = web.Application()
+    application.router.add_post("/{delay}", reply)
+    web.run_app(application, sock=listener, print=None)

@@ -4,7 +4,6 @@ python -m benchmarks.simulation_speed RUN
 """
 
 import argparse
-import asyncio
 import multiprocessing
 import socket
 import time
@@ -13,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from aiohttp import web
 
+from benchmarks.simulation_assistants import serve_rules
 from benchmarks.simulation_judge import RESULTS
 from benchmarks.simulation_success import run, scenarios
 from ivcds import Driver
@@ -57,16 +56,6 @@ class Generate:
         return self.codec.prediction(request.task, tuple(t for t in output[0, prompt.shape[1] :].tolist() if t != end))
 
 
-def serve(listener: socket.socket) -> None:
-    async def reply(request: web.Request) -> web.Response:
-        await asyncio.sleep(float(request.match_info["delay"]))
-        return web.json_response({"text": RulesAssistant().answer(await request.json()).text})
-
-    application = web.Application()
-    application.router.add_post("/{delay}", reply)
-    web.run_app(application, sock=listener, print=None)
-
-
 def seconds(driver: Driver, assistant: Assistant, batches: list[list[Case]]) -> float:
     driver.start([("poi_type", "bakery")]).reply("")  # the first call prepares the weights
     started = time.perf_counter()
@@ -87,7 +76,7 @@ def main() -> None:
         singly = [[case] for case in cases[::21]]
         rates[f"generate, {dtype}"] = len(singly) / seconds(looped, RulesAssistant(), singly)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = multiprocessing.Process(target=serve, args=(listener,), daemon=True)
+        server = multiprocessing.Process(target=serve_rules, args=(listener,), daemon=True)
         server.start()
         time.sleep(8)  # it imports this file, and would take a core from the first timing
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
