@@ -1,5 +1,6 @@
 """The driver's goal state: what has been said, what has been heard, and so what to do next."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
@@ -8,6 +9,7 @@ from ivcds.dialogue import Action, Actions, Goal, Stop
 from ivcds.domains.base import CHOOSE, DEEDS, DONE, NO_MATCH, NOT_UNDERSTOOD, OFFER, THANKS, Domain, in_order
 from ivcds.domains.cues import NEGATION, plain, recommends
 from ivcds.domains.measures import DAYS, agree, conditions_in, date_parts
+from ivcds.domains.mentions import Vocabulary
 from ivcds.domains.navigate import of_type
 from ivcds.domains.schedule import telling_words
 from ivcds.domains.weather import days_meant
@@ -17,6 +19,8 @@ from ivcds.values import find
 _WITHHELD = {"location": 0.3, "date": 0.25, "time": 0.3, "distance": 0.1, "traffic_info": 0.1}
 _ASKED_LATER = 0.35
 _TOO_MANY = {"poi": 5, "address": 5, "distance": 5, "time": 4, "event": 2, "location": 2, "temperature": 14}
+# A model finds only a few of the names in a long list, so a list is also told by its figures, repeats and all.
+_TOO_MANY_FIGURES = {"distance": 6, "time": 6, "temperature": 28}
 _A_WEEK = dict.fromkeys(DAYS, "known")
 
 
@@ -66,7 +70,7 @@ class GoalState:
 
     def respond(self, understood: Actions, text: str) -> Move:
         values = [action for action in understood if action.key not in ("act", "request")]
-        if any(sum(action.key == key for action in values) > most for key, most in _TOO_MANY.items()):
+        if self._is_a_list(values, text):
             return self._rephrase()
         if wrong := self._misheard(values, text) if NO_MATCH not in understood else []:
             self.met.clear()
@@ -98,6 +102,12 @@ class GoalState:
         if CHOOSE in understood:
             return self._at_a_cost(self._choose(values))
         return self._at_a_cost(self._say(requests, manner)) if manner is Manner.AGREE else self._rephrase()
+
+    def _is_a_list(self, values: list[Action], text: str) -> bool:
+        heard = Counter(action.key for action in values)
+        figures = Counter(mention.key for mention in Vocabulary(self.domain.name).facts(text))
+        limits = ((heard, _TOO_MANY), (figures, _TOO_MANY_FIGURES))
+        return any(counts[key] > most for counts, limit in limits for key, most in limit.items())
 
     def _credit(self, values: list[Action], understood: Actions, text: str) -> bool:
         """Mark the needs that a reply meets, and say whether there were any."""

@@ -45,6 +45,19 @@ def test_it_asks_for_what_it_still_needs_and_thanks_only_when_served(driver):
         conversation.reply("Bye")
 
 
+@pytest.mark.parametrize(
+    ("goal", "row"),
+    [
+        (BAKERY, "zib is 2 miles away at 12 Maple Street."),
+        ([("event", "haircut"), ("request", "time")], "Zumba is at 5pm."),
+        ([("location", "Oslo"), ("weather_attribute", "rain")], "Zibtown: " + "rain, low of 40F, high of 50F; " * 7),
+    ],
+)
+def test_it_does_not_thank_for_a_long_list_whose_names_it_missed(driver, goal, row):
+    conversation = opened(driver, goal)
+    assert all(THANKS not in conversation.reply(f"{row} " * 7).actions for _ in range(3))
+
+
 def test_it_corrects_a_wrong_value(driver):
     conversation = opened(driver, REMINDER)
     conversation.reply("What day and time?")
