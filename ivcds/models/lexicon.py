@@ -19,6 +19,7 @@ from ivcds.runtime.settings import Settings
 from ivcds.values import normalise, phrases, replace, says, words
 
 _MOST_ITEMS = 8
+_MOST_WORDINGS = 500  # the commonest for a set of keys: every prompt is compared with each
 _LONGEST_NON_VALUE = 3  # words
 # Between these shares, training's labels of a phrase depend on its context, so another model's reading stands.
 _RARELY, _USUALLY = 0.1, 0.8
@@ -37,7 +38,8 @@ class LexiconModel:
         self.tables = tables
         self.by_keys: dict[tuple[str, ...], list[tuple[Actions, bool, str]]] = defaultdict(list)
         for wording in tables.wordings:
-            self.by_keys[_keys(wording[0])].append(wording)
+            if len(alike := self.by_keys[_keys(wording[0])]) < _MOST_WORDINGS:
+                alike.append(wording)
 
     @classmethod
     def fit(cls, examples: Sequence[Example]) -> Self:
