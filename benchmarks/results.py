@@ -1,21 +1,31 @@
-"""Keeps runs' records in outputs/results/, and writes the tables of docs/results.md from them.
+"""Keeps runs' records in outputs/results/, and writes the tables of docs/results.md from them, as `ivcds report` does.
 
-python -m benchmarks.results [NAME=RUN ...]
+python -m benchmarks.results [GROUP/NAME=RUN ...]
 """
 
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
 from benchmarks.docs import RESULTS, markdown, put
-from ivcds.report import quoted
+from ivcds.report import comparison_files
+from ivcds.report.comparison import compare
+from ivcds.report.rows import find_rows
 from ivcds.report.run_page import FURTHER
-from ivcds.runtime.runs import read_metrics
 from ivcds.scoring.summary import HEADLINE
 
 _KEPT = ("metrics.json", "run.json", "config.yaml", "curves.csv", "counts.csv", "condition.json")  # no weights or text
-_SEEDS = "kvret/gpt2_seed*"
+# The place in the docs, the group of runs, and the split.
+_TABLES = (
+    ("test", "kvret", "test"),
+    ("validation", "kvret", "validation"),
+    ("switches", "switches", "validation"),
+    ("table2", "table2", "test"),
+    ("table3", "table3", "test"),
+    ("camrest", "camrest", "test"),
+)
 
 
 def keep(name: str, run: Path) -> None:
@@ -26,63 +36,23 @@ def keep(name: str, run: Path) -> None:
         shutil.copy(path, copy)
 
 
-def cell(pattern: str, name: str) -> str:
-    """The mean over the runs that match, with their standard deviation."""
-    found = [metrics[name] for folder in RESULTS.glob(pattern) if name in (metrics := read_metrics(folder))]
-    return f"{fmean(found):.2f}" + (f" ± {stdev(found):.2f}" if found[1:] else "") if found else ""
-
-
-def row(label: str, pattern: str, split: str) -> list[str]:
-    return [label, *(cell(pattern, f"{split}/{name}") for name in HEADLINE)]
-
-
-def headline() -> str:
-    rows = [
-        row("`ivcds train`", _SEEDS, "test"),
-        row("with `decoding=greedy`", f"{_SEEDS}/evaluations/greedy", "test"),
-        row("`model=lexicon`", "kvret/lexicon", "test"),
-        ["The paper's IvCDS (quoted)", *(f"{quoted.IVCDS[name]:.2f}" for name in HEADLINE)],
-        row("Validation: `ivcds train`", _SEEDS, "validation"),
-        row("Validation: `model=lexicon`", "kvret/lexicon", "validation"),
-    ]
-    return markdown(["Test", *HEADLINE.values()], rows)
-
-
-def conditions() -> str:
-    first = read_metrics(RESULTS / "kvret/gpt2_seed0")
-    rows = [
-        row("As it is", "kvret/gpt2_seed0", "test"),
-        ["95 % interval", *(f"{first[f'test/{n}_low']:.1f} to {first[f'test/{n}_high']:.1f}" for n in HEADLINE)],
-        row("Unseen names", "kvret/gpt2_seed0/evaluations/unseen_names", "test"),
-        row("`model=lexicon`", "kvret/lexicon", "test"),
-        row("`model=lexicon`, unseen names", "kvret/lexicon/evaluations/unseen_names", "test"),
-    ]
-    return markdown(["Test, seed 0", *HEADLINE.values()], rows)
+def scores(group: str, split: str, names: Sequence[str] = tuple(HEADLINE)) -> str:
+    rows, _ = find_rows(RESULTS / group, split)
+    return "\n\n".join(comparison_files.markdown(table, names) for table in compare(rows))
 
 
 def further() -> str:
-    runs = (_SEEDS, f"{_SEEDS}/evaluations/greedy", "kvret/lexicon")
-    rows = [[label, *(cell(pattern, f"test/{name}") for pattern in runs)] for name, label in FURTHER.items()]
-    return markdown(["Test", "Default", "`decoding=greedy`", "`model=lexicon`"], rows)
-
-
-def switches(group: str) -> str:
-    """Each folder is named after its overrides."""
-    rows = []
-    for folder in sorted((RESULTS / group).iterdir(), key=lambda folder: (folder.name != "default", folder.name)):
-        pattern = f"{group}/{folder.name}"
-        label = " ".join(f"`{override}`" for override in folder.name.split("+"))
-        rows.append(
-            [*row(label, pattern, "validation")[:4], cell(f"{pattern}/evaluations/unseen_names", "validation/nlu/f1")]
-        )
-    rows.append([*row("`model=lexicon`", "kvret/lexicon", "validation")[:4], ""])
-    return markdown(["Validation", *list(HEADLINE.values())[:3], "NLU F1, unseen names"], rows)
+    rows = [row for row in find_rows(RESULTS / "kvret", "test")[0] if not row.first.settings["unseen_names"]]
+    means = [[fmean(each.metrics[f"test/{name}"] for each in row.evaluations) for row in rows] for name in FURTHER]
+    lines = [[label, *own] for label, own in zip(FURTHER.values(), means, strict=True)]
+    return markdown(["kvret, test", *(row.label for row in rows)], lines)
 
 
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
-        name, _, run = argument.rpartition("=")
+        name, _, run = argument.partition("=")
         keep(name, Path(run))
-    for table in (headline, conditions, further):
-        put("results.md", table.__name__, table())
-    put("results.md", "switches", switches("switches"))
+    for place, group, split in _TABLES:
+        if (RESULTS / group).exists():
+            put("results.md", place, scores(group, split))
+    put("results.md", "further", further())
