@@ -30,5 +30,5 @@ class CausalModel(NeuralModel):
     def make_backend(self) -> Backend:
         plain = type(self).add_layers is NeuralModel.add_layers
         if plain and self.compute.hardware.backend == "auto" and gpt2.suits(self.network, self.compute):
-            return gpt2.Gpt2Backend(self.network, self.compute, self.typical_prompt())
+            return gpt2.Gpt2Backend(self.network, self.compute, self.typical_run)
         return CausalBackend(self.network, self.compute)

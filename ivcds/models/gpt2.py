@@ -1,9 +1,8 @@
 """The tuned back end: GPT-2 on a processor, computing each distinct prefix once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from ivcds.models.codec import Tokens
@@ -24,10 +23,10 @@ def suits(network: Any, compute: Compute) -> bool:
 
 
 class Gpt2Backend:
-    def __init__(self, network: Any, compute: Compute, typical_prompt: Tokens) -> None:
+    def __init__(self, network: Any, compute: Compute, typical_run: Callable[[Any], object]) -> None:
         self.body = network.transformer.eval()
         self.gelu = compute.gelu
-        typical = typical_inputs(network, lambda: network(torch.tensor([typical_prompt]))) if compute.int8 else {}
+        typical = typical_inputs(network, typical_run) if compute.int8 else {}
 
         def product(layer: Any, weight: Tensor) -> Product:
             if compute.int8:

@@ -175,8 +175,8 @@ class NeuralModel(ABC):
             return Prediction(actions=tuple({(a.key, a.value.lower()): a for a in prediction.actions}.values()))
         return prediction
 
-    def typical_prompt(self) -> Tokens:
-        """Made-up input, on which 8-bit arithmetic measures how large each channel gets."""
+    def typical_run(self, network: Any) -> None:
+        """A pass over made-up input, on which 8-bit arithmetic measures how large each channel gets."""
         keys = self.codec.format.keys or ("place",)
         values = ("Old Mill Bakery", "7 miles", "Friday", "5pm", "light rain", "thank")
         actions = tuple(Action(keys[index * 3 % len(keys)], value) for index, value in enumerate(values))
@@ -188,7 +188,9 @@ class NeuralModel(ABC):
             Turn(assistant=told, driver=Utterance(text="Great, thank you!", actions=actions[5:])),
         )
         request = Request("nlg", Utterance(text="Anything else?"), actions[2:3], actions, history)
-        return self.codec.prompt(request, 0)[0]
+        prompt = self.codec.prompt(request, 0)[0]
+        source = torch.tensor([self.frame(prompt)[0]], dtype=torch.long)
+        network(**self.inputs(source, torch.ones_like(source), torch.tensor([prompt])), use_cache=False)
 
 
 def token_tables(network: Any) -> list[torch.nn.Parameter]:

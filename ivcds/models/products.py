@@ -1,7 +1,8 @@
 """Fast products with a weight matrix that does not change, on a processor."""
 
+import copy
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -102,8 +103,21 @@ class Int8Product:
         return torch.addcmul(self.bias.to(dtype), y, step.to(dtype), out=y)
 
 
-def typical_inputs(network: nn.Module, run: Callable[[], object]) -> dict[nn.Module, Tensor]:
-    """What each linear layer is given during `run`, less the first position, which is unlike any other."""
+def with_int8_products(network: nn.Module, run: Callable[[nn.Module], object]) -> nn.Module:
+    """A twin of the network, sharing its weights, whose linear layers multiply in 8 bits."""
+
+    def forward(product: Product, x: Tensor) -> Tensor:
+        return product(x.flatten(end_dim=-2)).unflatten(0, x.shape[:-1])
+
+    twin = copy.deepcopy(network, {id(weight): weight for weight in network.parameters()})
+    for layer, typical in typical_inputs(twin, run).items():
+        if len(typical) and type(layer) in (nn.Linear, Conv1D):  # a subclass may do more than multiply
+            layer.forward = partial(forward, Int8Product(weight_of(layer), layer.bias, typical))
+    return twin
+
+
+def typical_inputs(network: nn.Module, run: Callable[[nn.Module], object]) -> dict[nn.Module, Tensor]:
+    """What each linear layer is given during `run(network)`, less the first position, which is unlike any other."""
     seen: dict[nn.Module, Tensor] = {}
 
     def record(layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
@@ -112,7 +126,7 @@ def typical_inputs(network: nn.Module, run: Callable[[], object]) -> dict[nn.Mod
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear | Conv1D)]
     hooks = [layer.register_forward_pre_hook(record) for layer in layers]
     with torch.no_grad():
-        run()
+        run(network)
     for hook in hooks:
         hook.remove()
     return seen

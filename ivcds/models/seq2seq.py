@@ -1,14 +1,17 @@
 """An encoder and a decoder, such as BART or T5: the encoder reads the prompt that a causal model would continue."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+import torch
 import transformers
 from torch import Tensor
 
 from ivcds.models.checkpoints import SAFELY, read_config
 from ivcds.models.codec import Tokens
 from ivcds.models.neural import NeuralModel
+from ivcds.models.products import with_int8_products
 from ivcds.models.steps import Backend, Seq2SeqBackend
 
 _RELATIVE_CONTEXT = 512  # T5's positions have no limit, and this is what it was trained on
@@ -64,7 +67,10 @@ class Seq2SeqModel(NeuralModel):
         return {"input_ids": source, "attention_mask": source_mask, "decoder_input_ids": tokens}
 
     def make_backend(self) -> Backend:
-        return Seq2SeqBackend(self.network, self.compute, self.frame)
+        if not self.compute.int8:
+            return Seq2SeqBackend(self.network, self.compute, self.frame)
+        network = with_int8_products(self.network.eval(), self.typical_run)
+        return Seq2SeqBackend(network, replace(self.compute, dtype=torch.float32), self.frame)
 
 
 def _prophetnet_position_scores(layer: Any, hidden: Tensor, _weights: Tensor, _ids: Tensor, buckets: Tensor) -> Tensor:

@@ -34,7 +34,7 @@ class Learner(nn.Module):
         _replace_slow_activations(network, model.compute.gelu)
         head, tables = network.get_output_embeddings(), token_tables(network)
         head.forward = self._catch_hidden
-        typical = typical_inputs(network, self._read_typical_prompt)
+        typical = typical_inputs(network, model.typical_run)
         # A few channels of the last layer are hundreds of times the rest. A step in those would shake the logits.
         sizes = typical.pop(head).abs().mean(0)
         self.change_scale = nn.Buffer((3 * sizes.median() / sizes).clamp(max=1), persistent=False)
@@ -57,11 +57,6 @@ class Learner(nn.Module):
         """Stands in for the head, which would score every token at every position."""
         self.hidden = hidden
         return hidden.new_zeros((1,) * hidden.dim())
-
-    def _read_typical_prompt(self) -> None:
-        prompt = self.model.typical_prompt()
-        source = torch.tensor([self.model.frame(prompt)[0]], dtype=torch.long)
-        self.network(**self.model.inputs(source, torch.ones_like(source), torch.tensor([prompt])), use_cache=False)
 
     def _add_adapters(self, rank: int, typical: dict[nn.Module, Tensor]) -> None:
         used = [name for name, layer in self.network.named_modules() if len(typical.get(layer, ()))]

@@ -63,13 +63,7 @@ def test_it_learns_by_heart_reloads_and_ignores_its_batch(ivcds, tokenizers, nam
     tokenizer.save_pretrained("tiny")
     splits = ("train", "validation")
     write_jsonl(Path("few.jsonl"), [d.model_copy(update={"split": s, "id": s + d.id}) for d in FEW for s in splits])
-    recipe = [
-        "epochs=100",
-        "validate_every=100",
-        "made_up_names=0",
-        f"learning_rate={3e-2 if size is T5 else 8e-3}",
-        "batch_size=4",
-    ]
+    recipe = ["epochs=100", "validate_every=100", "made_up_names=0", "batch_size=4"]
     recipe += ["train_old_embeddings=true", f"learning_rate={3e-2 if size is T5 else 8e-3}"]
     overrides = [f"model={name}", "model.checkpoint=tiny", "model.accumulate=1", *(f"recipe.{each}" for each in recipe)]
     overrides += ["data=jsonl", "data.path=few.jsonl", "decoding=greedy", "test=false", "evaluations=[]", "logger=none"]
@@ -79,10 +73,14 @@ def test_it_learns_by_heart_reloads_and_ignores_its_batch(ivcds, tokenizers, nam
 
     saved = [json.loads(line)["prediction"] for line in Path("run/predictions.jsonl").read_text().splitlines()]
     requests = [example.request for dialogue in FEW for example in examples(dialogue, Ablation())]
-    for batch_size in (1, 64):
-        model = load_model(Path("run"), Hardware(precision="fp32", batch_size=batch_size)).model
-        found = model.predict(requests, Decoding())
-        assert [each.text or [list(action) for action in each.actions] for each in found] == saved
+
+    def predicted(**hardware):
+        found = load_model(Path("run"), Hardware(**hardware)).model.predict(requests, Decoding())
+        return [each.text or [list(action) for action in each.actions] for each in found]
+
+    assert predicted(precision="fp32", batch_size=1) == predicted(precision="fp32", batch_size=64) == saved
+    # Rounding to 8 bits may tip a near tie.
+    assert sum(rounded != exact for rounded, exact in zip(predicted(), saved, strict=True)) <= 1
 
 
 @pytest.mark.parametrize("checkpoint", ["google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"])
