@@ -21,6 +21,7 @@ _KEPT = ("metrics.json", "run.json", "config.yaml", "curves.csv", "counts.csv", 
 _TABLES = (
     ("test", "kvret", "test"),
     ("validation", "kvret", "validation"),
+    ("decoding", "decoding", "validation"),
     ("switches", "switches", "validation"),
     ("table2", "table2", "test"),
     ("table3", "table3", "test"),
