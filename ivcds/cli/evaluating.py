@@ -18,6 +18,7 @@ from ivcds.runtime.errors import UserError
 from ivcds.runtime.files import write_json
 from ivcds.runtime.runs import JobConfig, Run
 from ivcds.runtime.settings import Settings
+from ivcds.runtime.terminal import console
 from ivcds.scoring.records import read_records
 from ivcds.scoring.results import protocol
 from ivcds.training.evaluation import Condition, Variation, evaluate
@@ -95,3 +96,5 @@ def run_evaluations(
     write_run_page(run.folder, run.record, rows, splits, records)
     print_dialogue(records)
     print_scores(corpus.label, rows, splits, beside_paper=corpus.is_the_papers)
+    if not condition.ablation.profile:
+        console.print("With the profile off, POL can only guess what the driver wants. `simulate` does not use it.")

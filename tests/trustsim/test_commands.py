@@ -116,7 +116,7 @@ def test_a_saved_policy_acts_as_the_trained_network_does(kind, shipped, tmp_path
         ("simulate agent=python agent.target=nowhere.py:f", "nowhere.py:f: FileNotFoundError"),
         ("simulate users=0", "users: "),
         ("simulate env.traits.gender=robot", "gender is one of"),
-        ("fit data.path=absent.csv", "absent.csv: No such file"),
+        ("fit data.path=absent.csv", "absent.csv: no such file"),
         ("compare refits=1", "refits: must be 0, or at least 2"),
         ("train agent=adaptive", "'dqn', 'ppo' or 'a2c'"),
     ],
