@@ -121,7 +121,7 @@ def _section(table: Table) -> dict[str, object]:
 def _interval(line: Line, name: str) -> str:
     if not (score := line.scores.get(name)) or not score.interval:
         return "-"
-    test = "" if score.p_value is None else f", p {score.p_value:.3f}"
+    test = "" if score.p_value is None else f"\np = {score.p_value:.3f}"
     return f"{score.interval[0]:.1f} to {score.interval[1]:.1f}{test}"
 
 

@@ -65,7 +65,8 @@ def find_rows(folder: Path, split: str | None = None) -> tuple[list[Row], list[s
     for seeds in alike.values():
         group = [seeds[seed] for seed in sorted(seeds)]
         tables[group[0].data, group[0].split].append(group)
-    return [Row(_label(group, groups), group) for groups in tables.values() for group in groups], left_out
+    rows = [Row(_label(group, groups), group) for groups in tables.values() for group in groups]
+    return sorted(rows, key=lambda row: row.label), left_out
 
 
 def _evaluations(run: Path, wanted: str | None) -> Iterator[Evaluation]:

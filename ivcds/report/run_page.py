@@ -83,6 +83,7 @@ def curves_plot(paths: Mapping[str, Path]) -> str | None:
         for axis, (column, title) in zip(axes, panels.items(), strict=True):
             for table in curves.values():
                 axis.plot(table["epoch"], table.get(column, table["epoch"] * math.nan), marker="o")
+            axis.set_visible(any(column in table for table in curves.values()))
             axis.set(title=title, xlabel="epoch")
             axis.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
         if len(curves) > 1:
