@@ -25,7 +25,6 @@ _TABLES = (
     ("switches", "switches", "validation"),
     ("table2", "table2", "test"),
     ("table3", "table3", "test"),
-    ("camrest", "camrest", "test"),
 )
 
 
@@ -54,6 +53,5 @@ if __name__ == "__main__":
         name, _, run = argument.partition("=")
         keep(name, Path(run))
     for place, group, split in _TABLES:
-        if (RESULTS / group).exists():
-            put("results.md", place, scores(group, split))
+        put("results.md", place, scores(group, split))
     put("results.md", "further", further())
