@@ -15,7 +15,7 @@ hardware:
   backend: auto
   batch_size: 512
 evaluations: []
-run: /tmp/runs/kvret_gpt2_seed1
+run: outputs/results/kvret/gpt2_seed1
 split: validation
 ablation:
   infer:

@@ -15,7 +15,7 @@ hardware:
   backend: auto
   batch_size: 512
 evaluations: []
-run: /tmp/runs/kvret_gpt2_seed2
+run: outputs/results/kvret/gpt2_seed2
 split: test
 ablation:
   infer:
