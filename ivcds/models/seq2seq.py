@@ -61,7 +61,10 @@ class Seq2SeqModel(NeuralModel):
 
     def frame(self, prompt: Tokens) -> tuple[Tokens, Tokens]:
         before, after = self._edges
-        return before + prompt + after, (self.network.generation_config.decoder_start_token_id,)
+        start = self.network.generation_config.decoder_start_token_id
+        # BART's decoder was taught to write its own `<s>` first, and reads the source only after that.
+        # The prompt's last marker tells the decoder which task it has.
+        return before + prompt + after, (start, *(token for token in before if token != start), prompt[-1])
 
     def inputs(self, source: Tensor, source_mask: Tensor, tokens: Tensor) -> dict[str, Tensor]:
         return {"input_ids": source, "attention_mask": source_mask, "decoder_input_ids": tokens}
