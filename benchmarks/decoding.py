@@ -86,6 +86,7 @@ def _generate(model: Any) -> Decoder:
     def decode(queries: Sequence[Query]) -> list[Tokens]:
         end, (sources, openings) = queries[0].end, zip(*(model.frame(query.prompt) for query in queries), strict=True)
         rows, side = (sources, "right") if sources[0] else (openings, "left")
+        opened = {"decoder_input_ids": torch.tensor(openings)} if sources[0] else {}
         tokens = pad_sequence([torch.tensor(row) for row in rows], True, -1, side)
         output = network.generate(
             tokens.clamp(min=0),
@@ -94,6 +95,7 @@ def _generate(model: Any) -> Decoder:
             max_new_tokens=_GREEDY.max_new_tokens,
             eos_token_id=end,
             pad_token_id=end,
+            **opened,
         )
         return [tuple(token for token in row if token != end) for row in output[:, max(map(len, openings)) :].tolist()]
 

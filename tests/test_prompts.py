@@ -58,6 +58,6 @@ def test_actions_survive_being_written_and_read(actions):
     assert parse_actions(as_text(actions)) == actions
 
 
-@given(st.text(st.sampled_from("[]ab_ \n")))
+@given(st.lists(st.sampled_from([*"[]ab_ \n", "[poi]", "[eoda]"]) | st.text(max_size=3)).map("".join))
 def test_any_text_parses_to_actions_with_values(text):
     assert all(key and value.strip() for key, value in parse_actions(text))

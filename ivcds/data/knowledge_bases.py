@@ -1,6 +1,7 @@
 """A user's knowledge base: places, events or forecasts, as a CSV sheet or as JSON."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
@@ -14,7 +15,7 @@ from ivcds.domains.measures import CONDITIONS, DAYS, conditions_in, date_parts, 
 from ivcds.domains.weather import forecast
 from ivcds.runtime.errors import UserError
 from ivcds.runtime.files import read_json, require_file
-from ivcds.values import canonical
+from ivcds.values import canonical, squash
 lazy from ivcds.runtime.sheets import read_sheet
 
 MAX_ROWS = 5000
@@ -49,7 +50,7 @@ def checked_rows(
         [str(value) for _, row in placed for name, value in row.items() if ours.get(_key(name)) == "date"]
     )
     rows: list[dict[str, Any]] = []
-    weeks: dict[str, dict[str, Any]] = {}
+    days: defaultdict[str, list[tuple[str, dict[str, Any]]]] = defaultdict(list)
     for place, given in placed:
         row = {ours[_key(name)]: _text(name, value, place) for name, value in given.items() if _key(name) in ours}
         row |= {name: value for name, value in given.items() if _key(name) not in ours and name not in row}
@@ -67,14 +68,12 @@ def checked_rows(
         if rows_of(SCHEDULE, [row]):
             _check_event(row, place)
         if rows_of(WEATHER, [row]) and cell(row, "date"):
-            if row["location"] not in weeks:
-                rows.append(weeks.setdefault(row["location"], {"location": row["location"]}))
-            _add_day(weeks[row["location"]], row, place)
+            days[squash(row["location"])].append((place, row))
             continue
         if rows_of(WEATHER, [row]):
             _check_week(row, place)
         rows.append(row)
-    return rows
+    return rows + [_week(placed) for placed in days.values()]
 
 
 def _sheet_rows(path: Path, columns: Mapping[str, str]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -110,10 +109,14 @@ def _text(column: str, value: Any, place: str) -> str:
     return "" if text.lower() in ("n/a", "null", "nan", "#n/a") else text
 
 
+def _with_points(text: str) -> str:
+    return re.sub(r"(?<=\d),(?=\d)", ".", text)
+
+
 def _distance(text: str, column: str, place: str) -> str:
     if re.search(r"\d,\d{3}\b", text):
         raise UserError(f"{place}, distance: {text!r} has two readings; write it with no comma")
-    text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    text = _with_points(text)
     if miles(text) is None:
         raise UserError(f"{place}, distance: {text!r} is not a distance, such as 2.5 km")
     unit = next((unit for unit in ("km", "mile", "meter") if unit in canonical(column).split()), None)
@@ -147,11 +150,15 @@ def _check_week(row: dict[str, Any], place: str) -> None:
             raise UserError(f"{place}, {day}: {row[day]!r} must start with weather such as {', '.join(CONDITIONS)}")
 
 
-def _add_day(week: dict[str, Any], row: dict[str, Any], place: str) -> None:
-    day = date_parts(row["date"]).get("weekday")
-    if day is None or day in week:
-        raise UserError(f"{place}, date: {row['date']!r} must be a weekday or like 2027-01-31, one week for each city")
-    temperatures = [f"{end} of {cell(row, end)}" for end in ("low", "high") if cell(row, end)]
-    week.setdefault("today", day)
-    week[day] = ", ".join([cell(row, "weather_attribute"), *temperatures])
-    _check_week({day: week[day] or "?"}, place)
+def _week(placed: list[tuple[str, dict[str, Any]]]) -> dict[str, Any]:
+    """One row from a city's row for each day. Today is the earliest date, or else the weekday that comes first."""
+    week = {"location": placed[0][1]["location"]}
+    for place, row in sorted(placed, key=lambda each: re.findall(r"^\d{4}-\d\d-\d\d", each[1]["date"]) or ["last"]):
+        day = date_parts(row["date"]).get("weekday")
+        if day is None or day in week:
+            raise UserError(f"{place}, date: {row['date']!r} must be a weekday or like 2027-01-31, one week a city")
+        temperatures = [f"{end} of {_with_points(cell(row, end))}" for end in ("low", "high") if cell(row, end)]
+        week.setdefault("today", day)
+        week[day] = ", ".join([cell(row, "weather_attribute"), *temperatures])
+        _check_week({day: week[day] or "?"}, place)
+    return week

@@ -8,20 +8,8 @@ from typing import NamedTuple
 
 from ivcds.values import canonical, same_name
 
-DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS: tuple[str, ...] = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-)
-MONTHS += ("november", "december")
+DAYS = tuple(day.name.lower() for day in calendar.Day)  # in English, whatever the locale
+MONTHS = tuple(month.name.lower() for month in calendar.Month)
 MONTH = "|".join([*MONTHS, "jan", "mar", "jun", "jul"])  # these four are names too, so `values` doesn't respell them
 
 CLEAR, LIGHT, MODERATE, HEAVY, BLOCKED, COLLISION = range(6)

@@ -15,6 +15,10 @@ _ASKABLE = ("rain", "snow", "hail", "windy", "foggy", "cloudy", "stormy", "humid
 _NOUNS = ("rain", "snow", "hail", "frost", "drizzle", "dew", "clear skies", "blizzard")
 TEMPERATURES = ("temperature", "highest temperature", "lowest temperature")
 _DAY = "|".join(DAYS)
+# A chance of rain, a wind or a depth of snow is no temperature.
+_OTHER_FIGURE = re.compile(
+    r"\d[\d.]*(?: ?(?:-|to) ?[\d.]+)? ?(?:%|(?:percent|mph|km/?h|kph|m/s|knots?|mm|cm|inch(?:es)?|hpa|[ap]m)\b)", re.I
+)
 
 
 class Forecast(NamedTuple):
@@ -25,7 +29,7 @@ class Forecast(NamedTuple):
 
 def forecast(row: Row, day: str) -> Forecast:
     """Read a cell such as "rain, low of 40F, high of 50F"."""
-    text = cell(row, day)
+    text = _OTHER_FIGURE.sub(",", cell(row, day).replace("\u2212", "-"))
     degrees = [float(number) for number in re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?|(?<=\d-)\d+", text)]
     return Forecast(re.split(r"[,;\d]", text)[0].strip(), min(degrees, default=None), max(degrees, default=None))
 

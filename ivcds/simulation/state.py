@@ -7,7 +7,7 @@ from random import Random
 
 from ivcds.dialogue import Action, Actions, Goal, Stop
 from ivcds.domains.base import CHOOSE, DEEDS, DONE, NO_MATCH, NOT_UNDERSTOOD, OFFER, THANKS, Domain, in_order
-from ivcds.domains.cues import NEGATION, plain, recommends
+from ivcds.domains.cues import NEGATION, plain, recommends, sentences
 from ivcds.domains.measures import DAYS, agree, conditions_in, date_parts
 from ivcds.domains.mentions import Vocabulary
 from ivcds.domains.navigate import of_type
@@ -105,7 +105,8 @@ class GoalState:
 
     def _is_a_list(self, values: list[Action], text: str) -> bool:
         heard = Counter(action.key for action in values)
-        figures = Counter(mention.key for mention in Vocabulary(self.domain.name).facts(text))
+        shapes = Vocabulary(self.domain.name)  # it remembers each sentence, which `understand` has just read
+        figures = Counter(mention.key for sentence in sentences(text) for mention in shapes.facts(sentence))
         limits = ((heard, _TOO_MANY), (figures, _TOO_MANY_FIGURES))
         return any(counts[key] > most for counts, limit in limits for key, most in limit.items())
 

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from itertools import islice
 
 import pytest
 from hypothesis import given
@@ -14,8 +15,10 @@ from ivcds.data.knowledge_bases import read_knowledge_base
 from ivcds.data.sample import sample_dialogues
 from ivcds.data.scenarios import read_scenarios
 from ivcds.data.sheet import read_csv
+from ivcds.domains import domain_of
 from ivcds.runtime.errors import UserError
 from ivcds.scoring.records import read_records
+from ivcds.simulation.scenarios import from_knowledge_base
 from trustsim.corpus import REACTION_COLUMNS, TRAIT_COLUMNS, per_step, read_games
 
 ROWS = [
@@ -32,6 +35,14 @@ ANSWER = {"id": "a", "turn": 0, "task": "nlu", "prediction": [["poi", "Crumb"]],
 STUDY = dict.fromkeys(TRAIT_COLUMNS.values(), "3") | {"Age": "30", "Gender": "other"}
 STUDY |= {column: "1" for stem in (*REACTION_COLUMNS.values(), "Trust") for column in per_step(stem)}
 STUDY |= dict.fromkeys(per_step("Proactive"), "None")
+
+
+def answer_from(path):
+    """Rows that were accepted must also be fit to draw goals from, and to answer them."""
+    rows = read_knowledge_base(path, {})
+    for case in islice(from_knowledge_base(rows, "test", 0, 0.25), 8):
+        domain, goal = domain_of(case.scenario.goal), case.scenario.goal
+        assert domain.answer(case.scenario.knowledge_base, goal).text
 
 
 def zipped(text):
@@ -56,13 +67,23 @@ FILES = {
     "data.zip": (read_convlab, zipped(UNIFIED)),
     "scenarios.jsonl": (lambda path: read_scenarios(path, ()), json.dumps(SCENARIO)),
     "scenarios.json": (lambda path: read_scenarios(path, ()), json.dumps([SCENARIO])),
-    "rows.csv": (lambda path: read_knowledge_base(path, {}), sheet(ROWS)),
-    "rows.json": (lambda path: read_knowledge_base(path, {}), json.dumps(ROWS)),
+    "rows.csv": (answer_from, sheet(ROWS)),
+    "rows.json": (answer_from, json.dumps(ROWS)),
     "predictions.jsonl": (read_records, json.dumps(ANSWER)),
     "study.csv": (read_games, sheet([STUDY])),
 }
 AWKWARD = [b"null", b'"', b"\n", b"\r", b"\0", b";", b",", b"[]", b"{}", b"1e999", b"\\ud800", b"[" * 5000, b"9" * 5000]
 damage = st.binary(max_size=4) | st.text(max_size=4).map(str.encode) | st.sampled_from(AWKWARD)
+
+
+def is_read(reader, path, content):
+    path.write_bytes(content)
+    try:
+        reader(path)
+    except UserError as error:
+        assert str(error).startswith(str(path)) and len(str(error)) < 1000
+        return False
+    return True
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -73,9 +94,30 @@ def test_a_damaged_file_is_read_or_refused_by_name(name, edits, tmp_path_factory
     for place, removed, added in edits:
         start = place % (len(content) + 1)
         content = content[:start] + added + content[start + removed :]
-    path = tmp_path_factory.getbasetemp() / name
-    path.write_bytes(content)
-    try:
-        reader(path)
-    except UserError as error:
-        assert edits and str(error).startswith(str(path)) and len(str(error)) < 1000
+    assert is_read(reader, tmp_path_factory.getbasetemp() / name, content) or edits
+
+
+def places_in(value):
+    """Every (container, key) of some JSON."""
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places_in(value[key])
+
+
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6)
+scalars |= st.sampled_from(["", "-", "0", "Oslo", "request", "31/02/2027", "0000-01-01", "25:61", "rain", "test", "²"])
+values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner))
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if ".json" in name])
+@given(edits=st.lists(st.tuples(st.integers(0, 9999), st.booleans(), values), min_size=1, max_size=3))
+def test_sound_json_of_the_wrong_shape_is_read_or_refused_by_name(name, edits, tmp_path_factory):
+    reader, whole = FILES[name]
+    content = json.loads(whole)
+    for place, removed, value in edits:
+        if places := list(places_in(content)):
+            container, key = places[place % len(places)]
+            container[key] = value
+            if removed:
+                del container[key]
+    is_read(reader, tmp_path_factory.getbasetemp() / name, json.dumps(content).encode())

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from ivcds.data.knowledge_bases import COLUMNS, checked_rows, read_knowledge_base
 from ivcds.data.scenarios import read_scenarios
 from ivcds.dialogue import Goal
+from ivcds.domains.weather import forecast
 from ivcds.runtime.errors import UserError
 
 CRUMB = {"poi": "Crumb", "poi_type": "bakery"}
@@ -42,6 +43,24 @@ def test_a_row_for_each_day_becomes_a_week(file):
     assert read_knowledge_base(path, {}) == [
         {"location": "Oslo", "today": "tuesday", "tuesday": "snow, low of -8, high of -2", "wednesday": "fog"}
     ]
+
+
+def test_days_may_come_in_any_order_and_with_decimal_commas(file):
+    rows = ["location;date;weather_attribute;low", "Oslo;2027-01-06;fog;3,5", "OSLO;2027-01-05;snow;-8"]
+    (week,) = read_knowledge_base(file("w.csv", "\n".join(rows)), {})
+    assert (week["today"], forecast(week, "wednesday").low) == ("tuesday", 3.5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rain, -4 to 12C",
+        "rain, 80% chance, low of \u22124C, high of 12C",
+        "rain 15 mm, low -4, high 12, wind 20-35 km/h",
+    ],
+)
+def test_only_degrees_count_as_a_days_temperatures(text):
+    assert forecast({"monday": text}, "monday") == ("rain", -4, 12)
 
 
 @pytest.mark.parametrize(

@@ -99,5 +99,6 @@ def test_a_real_checkpoint_takes_steps_and_gives_generates_tokens(ivcds, checkpo
     for query, answers in zip(queries, search(model.backend, queries, greedy, 8), strict=True):
         source, opening = model.frame(query.prompt)
         settings = {"do_sample": False, "max_new_tokens": 6, "eos_token_id": query.end}
+        settings |= {"decoder_input_ids": torch.tensor([opening])} if source else {}
         expected = model.network.generate(torch.tensor([source or opening]), **settings)[0, len(opening) :].tolist()
         assert list(answers) == [tuple(token for token in expected if token != query.end)]

@@ -37,6 +37,13 @@ def test_any_text_stays_text_and_comes_back_whole(codec, text):
     assert codec.prediction("pol", codec.body(Segment("da", actions))).actions == actions
 
 
+@given(data=st.data())
+def test_whatever_a_network_writes_parses_to_actions_with_known_keys(codec, data):
+    added = st.sampled_from([*codec.key_ids.values(), *codec.end.values()])
+    tokens = data.draw(st.lists(added | st.integers(0, len(codec.tokenizer) - 1)))
+    assert all(key in codec.key_ids and value.strip() for key, value in codec.prediction("nlu", tokens).actions)
+
+
 def test_a_key_never_takes_a_markers_token():
     assert key_token("eodu") != "[eodu]"
 

@@ -84,7 +84,8 @@ def _understand(said: Sequence[str], domain: Domain, rows: Rows) -> Goal:
         elif domain is SCHEDULE:
             heard |= _calendar_names(text, mentions, new="reminder" in requests, settled="event" in wanted)
         wanted |= {key: value for key, value in heard.items() if value}
-    return Goal(constraints=as_actions(wanted), requests=("reminder",) if "reminder" in requests else (*{*requests},))
+    requests = ["reminder"] if "reminder" in requests else requests
+    return Goal(constraints=as_actions(wanted), requests=tuple(dict.fromkeys(requests)))
 
 
 def _calendar_names(text: str, mentions: list[Mention], *, new: bool, settled: bool) -> dict[str, str]:
@@ -118,7 +119,8 @@ def _faulty(fault: Fault, domain: Domain, rows: Rows, goal: Goal, random: Random
         wrong = {"mishear": Action("time", "6am"), "wrong_value": Action("date", "the 31st")}[fault]
         constraints = as_actions(dict([*goal.constraints, wrong]))
         return domain.answer(rows, Goal(constraints=constraints, requests=goal.requests))
-    others = [row for row in rows if row not in domain.matches(rows, goal)] or rows
+    right = {id(row) for row in domain.matches(rows, goal)}
+    others = [row for row in rows if id(row) not in right] or rows
     if fault == "mishear" and others:
         kept = {key: value for key, value in goal.constraints if domain is WEATHER}
         misheard = as_actions(kept | {domain.subject: cell(random.choice(others), domain.subject)})
