@@ -16,6 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from faker import Faker
+
 from benchmarks.docs import RESULTS, markdown, put
 from ivcds.runtime.files import read_json, write_json
 from ivcds.runtime.provenance import describe
@@ -57,6 +59,7 @@ _STEPS = {
     "simulate-rules": ("dialogues", 100, _SIMULATE),
     "simulate-python": ("dialogues", 50, f"{_SIMULATE} assistant=python assistant.function=assistant.py:reply"),
     "simulate-http": ("dialogues", 50, f"{_SIMULATE} assistant=http assistant.url={{url}}"),
+    "simulate-rows": ("rows", 500, "ivcds simulate run={run} knowledge_base=places.csv dialogues=50"),
     "chat": ("dialogues", 3, f"ivcds chat run={{run}} {_SAMPLE} dialogues={{n}}"),
     "python-driver": ("dialogues", 10, "python driver.py {run} {n}"),
     "study": (None, 300, f"trustsim simulate users={{n}} agent=random seed={_SEED}"),
@@ -67,6 +70,17 @@ _STEPS = {
     "trustsim-compare": ("users", 10_000, f"trustsim compare {_STUDY} users={{n}} refits=4"),
     "python-environment": ("games", 1000, "python environment.py {n}"),
 }
+
+
+def places(count: int) -> str:
+    fake = Faker()
+    fake.seed_instance(_SEED)
+    kinds, traffic = ("florist", "bank", "car wash", "book shop", "dentist"), ("no traffic", "heavy traffic")
+    rows = (
+        f"{fake.unique.name()},{kinds[n % 5]},{fake.street_address()},{1 + n * 37 % 400 / 10} miles,{traffic[n % 2]}"
+        for n in range(count)
+    )
+    return "\n".join(["poi,poi_type,address,distance,traffic_info", *rows])
 
 
 def measure(name: str, command: str, folder: Path) -> dict[str, float]:
@@ -85,7 +99,7 @@ def measure(name: str, command: str, folder: Path) -> dict[str, float]:
 def table(results: dict[str, dict[str, dict[str, float]]]) -> str:
     rows = []
     for name, (unit, size, _) in _STEPS.items():
-        if unit and name in results:
+        if unit and len(results.get(name, ())) == 2:
             small, large = results[name]["1"], results[name]["10"]
             seconds = [f"{x:.1f}" for x in (small["seconds"], large["seconds"], large["seconds"] / small["seconds"])]
             rows.append([f"`{name}`", f"{size:,} {unit}", *seconds, small["peak_gb"], large["peak_gb"]])
@@ -108,14 +122,15 @@ def main() -> None:
         for times in (1, 10):
             with tempfile.TemporaryDirectory() as folder:
                 files = {"assistant.py": _ASSISTANT, "driver.py": _DRIVER, "environment.py": _ENVIRONMENT}
-                for file, text in (files | {"typed.txt": "Sorry, what was that?\n" * 1000}).items():
+                files |= {"typed.txt": "Sorry, what was that?\n" * 1000, "places.csv": places(500 * times)}
+                for file, text in files.items():
                     Path(folder, file).write_text(text)
                 for name, (_, size, command) in _STEPS.items():
                     if name in arguments.only:
                         found = measure(name, command.format(n=size * times, **given), Path(folder))
                         results.setdefault(name, {})[str(times)] = found
                         print(name, times, found, flush=True)
-    write_json(path, describe() | {"results": results})
+                        write_json(path, describe() | {"results": results})
     put("speed.md", "commands", table(results))
 
 

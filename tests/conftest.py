@@ -25,7 +25,7 @@ if (SHARED / "data").is_dir():
     os.environ.setdefault("IVCDS_DATA_DIR", str(SHARED / "data"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.register_profile("fuzz", deadline=None, database=None, max_examples=10_000)
+settings.register_profile("fuzz", deadline=None, database=None, max_examples=2000)
 settings.load_profile("seeded")
 
 

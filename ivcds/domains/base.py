@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from ivcds.dialogue import Action, Actions, Goal
+from ivcds.values import squash
 
 type Row = Mapping[str, Any]
 type Rows = Sequence[Row]
@@ -80,8 +81,14 @@ class Domain(ABC):
 
 def cell(row: Row, key: str) -> str:
     """A row's value as text, empty where there is none. KVRET writes a dash for that."""
-    text = "" if row.get(key) is None else str(row[key]).strip()
+    text = "" if (value := row.get(key)) is None else str(value).strip()
     return "" if text == "-" else text
+
+
+def named(rows: Rows, name: str, *keys: str) -> list[Row]:
+    """The rows that have this name, however it is spelt, in one of the columns."""
+    sought = squash(name)
+    return [row for row in rows if sought in [squash(cell(row, key)) for key in keys]] if sought else []
 
 
 def goal_of(actions: Iterable[Action]) -> Goal:

@@ -142,8 +142,12 @@ def _same_weather(one: str, other: str) -> bool:
 
 def _same_thing(one: str, other: str) -> bool:
     """The same but for small words: "your mom" and "mother", "go over the budget" and "go over budget"."""
-    first, second = (re.sub(r"\b(?:the|my|your|our|a|an|to)\b", "", canonical(text)) for text in (one, other))
-    return same_name(first, second)
+    return same_name(_less_small_words(one), _less_small_words(other))
+
+
+@lru_cache(maxsize=65536)
+def _less_small_words(text: str) -> str:
+    return re.sub(r"\b(?:the|my|your|our|a|an|to)\b", "", canonical(text))
 
 
 _COMPARISONS = {

@@ -130,18 +130,8 @@ class Vocabulary:
 
     def __init__(self, domain: str, rows: Rows = ()) -> None:
         self.domain = domain
-        entries = dict.fromkeys((key, cell(row, key)) for key in _NAMED[domain] for row in rows)
-        named = [(key, value) for key, value in entries if squash(value)]
-        short = [(form, (key, value)) for key, value in named for form in _short_forms(key, value)]
-        uses = Counter(form for form, _ in short)
-        self._names = {form: entry for form, entry in short if uses[form] == 1}
-        for key, value in reversed(named):
-            # A cell such as "slow" means traffic only next to that word.
-            self._names[squash(value) + ("traffic" if key == "traffic_info" and " " not in value else "")] = (
-                key,
-                value,
-            )
-        self._beginnings = {name[:length] for name in self._names for length in range(1, len(name))}
+        columns = tuple((key, tuple([cell(row, key) for row in rows])) for key in _NAMED[domain])
+        self._names, self._beginnings = _index(columns)
 
     def facts(self, text: str) -> list[Mention]:
         """What an assistant's text says, in order."""
@@ -163,6 +153,20 @@ class Vocabulary:
                     yield Mention(*entry, token.start, end)
                 if letters not in self._beginnings:
                     break
+
+
+@lru_cache(maxsize=16)  # every turn and every verdict of a run may read the same large knowledge base
+def _index(columns: tuple[tuple[str, tuple[str, ...]], ...]) -> tuple[dict[str, tuple[str, str]], set[str]]:
+    """The key and value that each spelling stands for, and every start of a spelling."""
+    named = [(key, value) for key, values in columns for value in dict.fromkeys(values) if squash(value)]
+    short = [(form, (key, value)) for key, value in named for form in _short_forms(key, value)]
+    uses = Counter(form for form, _ in short)
+    names = {form: entry for form, entry in short if uses[form] == 1}
+    for key, value in reversed(named):
+        # A cell such as "slow" means traffic only next to that word.
+        following = "traffic" if key == "traffic_info" and " " not in value else ""
+        names[squash(value) + following] = (key, value)
+    return names, {name[:length] for name in names for length in range(1, len(name))}
 
 
 def without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:

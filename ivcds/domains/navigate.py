@@ -4,9 +4,9 @@ import re
 from random import Random
 
 from ivcds.dialogue import Action, Actions, Goal
-from ivcds.domains.base import DONE, NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed, phrases
+from ivcds.domains.base import DONE, NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed, named, phrases
 from ivcds.domains.measures import CLEAR, HEAVY, miles, traffic_level
-from ivcds.values import canonical, same_name, tokens
+from ivcds.values import canonical, tokens
 
 _PLACES = {
     "gas station": ("Fuelmart", "Redline Gas", "Northstar Fuel"),
@@ -62,7 +62,7 @@ def type_words(text: str) -> list[slice]:
 
 def of_type(rows: Rows, wanted: str) -> list[Row]:
     """The rows of a type, as people name it: exactly, else by its telling words, else by their kin."""
-    if exact := [row for row in rows if same_name(cell(row, "poi_type"), wanted)]:
+    if exact := named(rows, wanted, "poi_type"):
         return exact
     telling = set(canonical(wanted).split()) - _VAGUE
     telling = (telling - {"restaurant", "food", "fast", "my"}) or telling - {"my"}
@@ -125,12 +125,11 @@ class Navigate(Domain):
     def candidates(self, rows: Rows, goal: Goal) -> list[Row]:
         """The places of the right name or type, whatever the driver's preferences."""
         wanted = dict(goal.constraints)
-        names = [wanted[key] for key in ("poi", "address", "poi_type") if key in wanted]
-        for name in names:
-            named = [row for row in rows if any(same_name(cell(row, key), name) for key in ("poi", "address"))]
-            if named and not (name == wanted.get("poi_type") and of_type(rows, name)):
-                return named
-        return of_type(rows, wanted["poi_type"]) if "poi_type" in wanted and "poi" not in wanted else []
+        typed = of_type(rows, wanted["poi_type"]) if "poi_type" in wanted else []
+        for name in (wanted[key] for key in ("poi", "address", "poi_type") if key in wanted):
+            if not (typed and name == wanted["poi_type"]) and (found := named(rows, name, "poi", "address")):
+                return found
+        return [] if "poi" in wanted else typed
 
     def matches(self, rows: Rows, goal: Goal) -> list[Row]:
         wanted = dict(goal.constraints)

@@ -3,9 +3,9 @@
 from random import Random
 
 from ivcds.dialogue import Action, Actions, Goal
-from ivcds.domains.base import DONE, NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed, phrases
+from ivcds.domains.base import DONE, NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed, named, phrases
 from ivcds.domains.measures import DAYS, agree, date_parts
-from ivcds.values import canonical, same_name
+from ivcds.values import canonical
 
 _EVENTS = ("dentist appointment", "piano lesson", "dinner", "haircut", "book club", "tennis match", "yoga class")
 _MEETINGS = ("budget review", "planning meeting")
@@ -55,7 +55,7 @@ class Schedule(Domain):
     def sample_goal(self, rows: Rows, random: Random) -> Goal:
         row = random.choice(rows) if rows else {}
         wanted = {"event": cell(row, "event")}
-        if sum(same_name(cell(other, "event"), wanted["event"]) for other in rows) > 1:
+        if len(named(rows, wanted["event"], "event")) > 1:
             wanted["date"] = cell(row, "date")
         facts = [key for key in _DETAILS if cell(row, key) and key not in wanted]
         if not facts or random.random() < 0.25:
@@ -77,7 +77,7 @@ class Schedule(Domain):
         event = dict(goal.constraints).get("event")
         if event is None:
             return list(rows)
-        exact = [row for row in rows if same_name(cell(row, "event"), event)]
+        exact = named(rows, event, "event")
         return exact or [row for row in rows if telling_words(event) & telling_words(cell(row, "event"))]
 
     def matches(self, rows: Rows, goal: Goal) -> list[Row]:

@@ -5,9 +5,9 @@ from random import Random
 from typing import NamedTuple
 
 from ivcds.dialogue import Action, Actions, Goal
-from ivcds.domains.base import NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed
+from ivcds.domains.base import NO_MATCH, Answer, Domain, Row, Rows, as_actions, cell, listed, named
 from ivcds.domains.measures import CONDITIONS, DAYS, conditions_in
-from ivcds.values import canonical, same_name
+from ivcds.values import canonical
 
 _CITIES = ("Portland", "Denver", "Tucson", "Madison", "Savannah", "Boulder", "Santa Fe", "Omaha", "Little Rock")
 _ELSEWHERE = (*_CITIES, "Atlanta", "Houston", "Nashville", "Phoenix")
@@ -124,8 +124,7 @@ class Weather(Domain):
     def matches(self, rows: Rows, goal: Goal) -> list[Row]:
         wanted = dict(goal.constraints)
         city = wanted.get("location", "")
-        found = [row for row in rows if same_name(cell(row, "location"), city)]
-        found = found or [row for row in rows if _bare(cell(row, "location")) == _bare(city)]
+        found = named(rows, city, "location") or [row for row in rows if _bare(cell(row, "location")) == _bare(city)]
         return [row for row in found if days_meant(wanted.get("date", ""), row)]
 
     def needs(self, goal: Goal) -> tuple[str, ...]:

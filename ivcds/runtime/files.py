@@ -88,9 +88,11 @@ def _checked[T: BaseModel](path: Path, value: Any, schema: type[T]) -> T:
         raise UserError(f"{path}: {explain(error)}") from None
 
 
-def read_json_lines[T: BaseModel](path: Path, schema: type[T]) -> Iterator[tuple[int, T]]:
+def read_json_lines[T: BaseModel](
+    path: Path, schema: type[T], megabytes: int = MAX_FILE_MEGABYTES
+) -> Iterator[tuple[int, T]]:
     """Each line that isn't blank, checked, with its number."""
-    require_file(path)
+    require_file(path, megabytes)
     with path.open(encoding="utf-8-sig") as file:
         try:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), ""), start=1):

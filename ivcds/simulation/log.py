@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from ivcds.dialogue import Dialogue
 from ivcds.runtime.errors import UserError
@@ -10,13 +11,23 @@ from ivcds.runtime.files import read_json_lines
 from ivcds.runtime.runs import read_record
 
 NAME = "dialogues.jsonl"
+_MOST_MEGABYTES = 1024**2  # whatever a run wrote must open again
 
 
 def read_log(run: Path) -> list[Dialogue]:
     command = read_record(run)["command"]
     if command != "simulate":
         raise UserError(f"{run}: this is a run of `{command}`, not of `simulate`")
-    return [dialogue for _, dialogue in read_json_lines(run / NAME, Dialogue)] if (run / NAME).exists() else []
+    dialogues = []
+    tables: dict[int, tuple[dict[str, Any], ...]] = {}  # the latest of each length
+    for _, dialogue in read_json_lines(run / NAME, Dialogue, _MOST_MEGABYTES) if (run / NAME).exists() else ():
+        if scenario := dialogue.scenario:
+            # Every line holds its knowledge base, but in memory a large one is shared.
+            rows = scenario.knowledge_base
+            rows = tables[len(rows)] = tables[len(rows)] if tables.get(len(rows)) == rows else rows
+            dialogue = dialogue.model_copy(update={"scenario": scenario.model_copy(update={"knowledge_base": rows})})
+        dialogues.append(dialogue)
+    return dialogues
 
 
 @contextmanager
