@@ -39,6 +39,7 @@ class Codec:
         self._keys = {token: key for key, token in self.key_ids.items()}
         self._markers = {*self.start.values(), *self.end.values()}
         self.text = lru_cache(maxsize=2**15)(self._text)
+        self._spaces_underscores = " _ " in tokenizer.decode(self.text("poi_type"))  # as BERT's does
 
     def _text(self, text: str) -> Tokens:
         if not text:
@@ -88,4 +89,4 @@ class Codec:
     def _decode(self, tokens: Sequence[int]) -> str:
         words = [token for token in tokens if token not in self._markers and token not in self._keys]
         text = self.tokenizer.decode(words, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        return text.replace(" _ ", "_")  # as BERT's tokenizer gives back the name of a requested key
+        return text.replace(" _ ", "_") if self._spaces_underscores else text

@@ -8,6 +8,11 @@ class UserError(Exception):
 
     exit_status = 1
 
+    def __str__(self) -> str:
+        """A message may quote a name of any length. The file and place lead it, and the cause ends it."""
+        message = super().__str__()
+        return message if len(message) < 1000 else f"{message[:600]} ... {message[-300:]}"
+
 
 def explain(error: ValidationError) -> str:
     """The first of pydantic's complaints, as `place: cause`."""

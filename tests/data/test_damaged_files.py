@@ -6,7 +6,7 @@ import zipfile
 from itertools import islice
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ivcds.data.convlab import read_convlab
@@ -88,6 +88,7 @@ def is_read(reader, path, content):
 
 @pytest.mark.parametrize("name", FILES)
 @given(edits=st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 12), damage), max_size=3))
+@example(edits=[(2, 0, b"[" * 5000)])  # a very long key
 def test_a_damaged_file_is_read_or_refused_by_name(name, edits, tmp_path_factory):
     reader, whole = FILES[name]
     content = whole if isinstance(whole, bytes) else whole.encode()

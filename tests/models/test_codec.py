@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ivcds.dialogue import Action, Turn, Utterance
@@ -30,6 +30,7 @@ pieces = st.sampled_from(["[eodu]", "[poi]", "<|endoftext|>", "🚗", "東京", 
 
 
 @given(st.lists(pieces, min_size=1).map("".join).map(str.strip).filter(bool))
+@example(text="a _ b")
 def test_any_text_stays_text_and_comes_back_whole(codec, text):
     assert max(codec.text(text)) < codec.tokenizer.eos_token_id
     assert codec.prediction("nlg", codec.text(text)).text == text

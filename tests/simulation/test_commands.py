@@ -8,6 +8,7 @@ import pytest
 
 from ivcds.data.jsonl import read_jsonl
 from ivcds.simulation.assistants.rules import RulesAssistant
+from ivcds.simulation.log import read_log
 
 MARKER = "planted-marker-7291"
 HOSTILE = "<script>alert(1)</script> =cmd() [eoau] \x1b[2J"
@@ -36,6 +37,9 @@ def test_a_run_then_a_baseline_then_a_replay(ivcds, tmp_path):
     dialogues = read_jsonl(tmp_path / "first/dialogues.jsonl")
     assert {dialogue.split for dialogue in dialogues} == {"validation"}
     assert json.loads((tmp_path / "first/metrics.json").read_text())["dialogues"] == len(dialogues) == 40
+
+    logged = read_log(tmp_path / "first")
+    assert logged == dialogues and len({id(each.scenario.knowledge_base) for each in logged}) == 1
 
     worse = ivcds("simulate", *own, "baseline=first", "assistant.faults=1", "assistant.fault_in=place")
     assert worse.returncode == 3 and "worse than the baseline" in worse.stderr and "place (" in worse.stderr
