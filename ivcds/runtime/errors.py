@@ -2,6 +2,8 @@
 
 from pydantic import ValidationError
 
+from ivcds.runtime.secrets import redact
+
 
 class UserError(Exception):
     """Something that the user can mend. The message names the file, the place and the cause."""
@@ -10,7 +12,7 @@ class UserError(Exception):
 
     def __str__(self) -> str:
         """A message may quote a name of any length. The file and place lead it, and the cause ends it."""
-        message = super().__str__()
+        message: str = redact(super().__str__())  # first, since a URL that has been cut is not known for one
         return message if len(message) < 1000 else f"{message[:600]} ... {message[-300:]}"
 
 
