@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -22,7 +22,7 @@ def split_named(name: Any) -> Any:
 class Action(NamedTuple):
     """A key and its value. A request is `("request", KEY)`, another act with no value `("act", NAME)`."""
 
-    key: str
+    key: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
     value: str
 
 

@@ -62,7 +62,7 @@ def checked_rows(
         if not any(canonical(cell(row, domain.subject)) for domain in DOMAINS.values()):
             raise UserError(f"{place}: its poi, event or location is not a name")
         if cell(row, "date"):
-            row["date"] = dates.get(row["date"], row["date"])
+            row["date"] = dates.get(row["date"]) or _spelt_date(row["date"])
         if rows_of(NAVIGATE, [row]) and cell(row, "distance"):
             row["distance"] = _distance(row["distance"], columns.get("distance", ""), place)
         if rows_of(SCHEDULE, [row]):
@@ -123,6 +123,24 @@ def _distance(text: str, column: str, place: str) -> str:
     return f"{text} {unit}{'' if unit == 'km' else 's'}" if unit and re.fullmatch(r"[\d.]+", text) else text
 
 
+def _degrees(row: dict[str, Any], end: str, place: str) -> str:
+    text = _with_points(row[end]).replace("\u2212", "-")
+    if not re.fullmatch(
+        r"[-+]?[0-9]{1,3}(?:\.[0-9]+)? ?(?:[°º]|deg(?:rees)?)? ?(?:[CF]|celsius|fahrenheit)?", text, re.I
+    ):
+        raise UserError(f"{place}, {end}: {row[end]!r} is not a temperature, such as -2.5 or 55F")
+    return text
+
+
+def _spelt_date(text: str) -> str:
+    """A date such as 15 Jan 2027 in ISO form, which gives its weekday. Any other stays as it is."""
+    parts, year = date_parts(text), re.search(r"\b20\d\d\b", text)
+    if year and {"month", "day"} <= parts.keys():
+        with suppress(ValueError):
+            return str(date.strptime(f"{year[0]} {parts['month']} {parts['day']}", "%Y %b %d"))
+    return text
+
+
 def _numeric_dates(cells: list[str]) -> dict[str, str]:
     """Dates such as 15/01/2027 in ISO form, if only one order of day and month fits them all."""
     numeric = {text.strip() for text in cells if re.fullmatch(r"\d\d?[/.-]\d\d?[/.-]\d{4}", text.strip())}
@@ -157,7 +175,7 @@ def _week(placed: list[tuple[str, dict[str, Any]]]) -> dict[str, Any]:
         day = date_parts(row["date"]).get("weekday")
         if day is None or day in week:
             raise UserError(f"{place}, date: {row['date']!r} must be a weekday or like 2027-01-31, one week a city")
-        temperatures = [f"{end} of {_with_points(cell(row, end))}" for end in ("low", "high") if cell(row, end)]
+        temperatures = [f"{end} of {_degrees(row, end, place)}" for end in ("low", "high") if cell(row, end)]
         week.setdefault("today", day)
         week[day] = ", ".join([cell(row, "weather_attribute"), *temperatures])
         _check_week({day: week[day] or "?"}, place)

@@ -72,5 +72,5 @@ def _actions(sheet: Sheet, row: int, cell: str) -> Actions:
         quoted = len(value) > 1 and value[0] == value[-1] == '"'
         if (equals and not (key and value)) or ("=" in value and not quoted) or re.search(r"[:\[{(]", key):
             raise sheet.error(row, "actions", f"{item.strip()[:40]!r} is not like food=thai; request=phone; bye")
-        actions.append(Action(key.lower(), value[1:-1] if quoted else value) if equals else Action("act", key))
+        actions.append(Action(key, value[1:-1] if quoted else value) if equals else Action("act", key))
     return tuple(actions)

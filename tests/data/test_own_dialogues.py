@@ -157,3 +157,9 @@ def test_a_null_assistant_is_silent(file):
     turns = [{"assistant": None, "driver": {"text": "Hi"}}]
     (dialogue,) = read_jsonl(file("own.jsonl", json.dumps({"id": 1, "turns": turns})))
     assert dialogue.turns[0].assistant.text == ""
+
+
+def test_a_key_is_the_same_in_any_case_and_with_spaces_around_it(tmp_path):
+    said = {"text": "Thai, please", "actions": [[" Food ", "Thai"]]}
+    (tmp_path / "own.jsonl").write_text(json.dumps({"id": 1, "turns": [{"driver": said}]}))
+    assert read_jsonl(tmp_path / "own.jsonl")[0].profile == (("food", "Thai"),)

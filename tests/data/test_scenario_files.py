@@ -46,7 +46,7 @@ def test_a_row_for_each_day_becomes_a_week(file):
 
 
 def test_days_may_come_in_any_order_and_with_decimal_commas(file):
-    rows = ["location;date;weather_attribute;low", "Oslo;2027-01-06;fog;3,5", "OSLO;2027-01-05;snow;-8"]
+    rows = ["location;date;weather_attribute;low", "Oslo;2027-01-06;fog;3,5", "OSLO;5 Jan 2027;snow;-8"]
     (week,) = read_knowledge_base(file("w.csv", "\n".join(rows)), {})
     assert (week["today"], forecast(week, "wednesday").low) == ("tuesday", 3.5)
 
@@ -71,6 +71,7 @@ def test_only_degrees_count_as_a_days_temperatures(text):
         ("name,kind\nCrumb,bakery", {"poi": "title"}, "has no column title"),
         ("poi,distance\nCrumb,close", {}, "row 2, distance: 'close'"),
         ("event,date\nchess,01/02/2027", {}, "row 2, date: '01/02/2027' is unclear"),
+        ("location,date,weather_attribute,low\nOslo,Monday,snow,(8.5)", {}, "row 2, low: .* is not a temperature"),
         ("location,monday\nOslo,lovely", {}, "row 2, monday"),
     ],
 )
