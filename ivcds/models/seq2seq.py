@@ -64,7 +64,11 @@ class Seq2SeqModel(NeuralModel):
         start = self.network.generation_config.decoder_start_token_id
         # BART's decoder was taught to write its own `<s>` first, and reads the source only after that.
         # The prompt's last marker tells the decoder which task it has.
-        return before + prompt + after, (start, *(token for token in before if token != start), prompt[-1])
+        opening = (start, *(token for token in before if token != start), prompt[-1])
+        # An encoder has no sense of what came last, so the segment to be answered goes first, where copying starts.
+        markers = {*self.codec.end.values()}
+        ends = [0, 0, *(place for place, token in enumerate(prompt, start=1) if token in markers)]
+        return before + prompt[ends[-2] :] + prompt[: ends[-2]] + after, opening
 
     def inputs(self, source: Tensor, source_mask: Tensor, tokens: Tensor) -> dict[str, Tensor]:
         return {"input_ids": source, "attention_mask": source_mask, "decoder_input_ids": tokens}
