@@ -2,12 +2,12 @@ epochs: 3
 max_steps: null  # stop early; the run is marked as cut short
 batch_size: 8  # as many tokens as so many average dialogues; sequences, unless batching by length
 optimizer: muon  # for the adapters; all else has AdamW
-learning_rate: 4.5e-3
+learning_rate: null  # 4.5e-3 for adapters and 2.5e-4 without them; a third of that for a seq2seq model
 new_token_learning_rate: 5.0e-3
 schedule: linear  # up for 5 % of the steps, then down to zero
 weight_decay: 0.0
 dropout: false
-lora_rank: 32  # null moves every weight, at a learning rate near 2.5e-4
+lora_rank: 32  # null moves every weight
 train_old_embeddings: false
 sequence: dialogue
 batch_by_length: true

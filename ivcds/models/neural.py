@@ -32,6 +32,7 @@ _NEIGHBOURS_SAY = 0.6  # in consensus, all of them together against the samples'
 
 class NeuralModel(ABC):
     Options: ClassVar[type[Settings]] = Settings  # a subclass's own keys in the `model` config group
+    RATE_SHARE: ClassVar[float] = 1  # of the usual learning rate, where the recipe names none
 
     def __init__(
         self, network: Any, codec: Codec, habits: Habits, lexicon: LexiconModel, compute: Compute, options: Any

@@ -18,6 +18,8 @@ _RELATIVE_CONTEXT = 512  # T5's positions have no limit, and this is what it was
 
 
 class Seq2SeqModel(NeuralModel):
+    RATE_SHARE = 1 / 3  # BART's loss falls far more slowly at GPT-2's rate
+
     @classmethod
     def read_network(cls, checkpoint: str, tokenizer: Any) -> Any:
         config = read_config(checkpoint)

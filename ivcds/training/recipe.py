@@ -13,7 +13,7 @@ class Recipe(Settings):
     max_steps: PositiveInt | None
     batch_size: PositiveInt
     optimizer: Literal["adamw", "muon"]
-    learning_rate: PositiveFloat
+    learning_rate: PositiveFloat | None
     new_token_learning_rate: PositiveFloat
     schedule: Literal["linear", "constant"]
     weight_decay: NonNegativeFloat
@@ -28,3 +28,7 @@ class Recipe(Settings):
     made_up_names: float = Field(ge=0, le=1)
     prompt: PromptStyle
     validate_every: PositiveInt
+
+    def rate(self, share: float) -> float:
+        """The learning rate that was set, or else this share of the usual one."""
+        return self.learning_rate or share * (4.5e-3 if self.lora_rank else 2.5e-4)

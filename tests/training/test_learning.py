@@ -44,7 +44,7 @@ def test_exported_weights_have_the_loss_that_training_saw(tiny_model, train_conf
     curriculum, learner = Curriculum(dialogues, model, recipe, Ablation(), 0), Learner(model, recipe)
     batch = curriculum.collate(curriculum.epoch(0)[0][:2])
     before = plain_loss(model.network, batch)
-    optimizer = torch.optim.Adam(learner.parameters(), recipe.learning_rate)
+    optimizer = torch.optim.Adam(learner.parameters(), recipe.rate(1))
     for _ in range(3):
         optimizer.zero_grad()
         learner(batch).backward()
