@@ -45,6 +45,7 @@ for game in range(int(sys.argv[1])):
 """
 _SAMPLE, _PREPARED = f"data=sample data.seed={_SEED}", "data=jsonl data.path=prepare/dialogues.jsonl"
 _SIMULATE = f"ivcds simulate run={{run}} {_SAMPLE} dialogues={{n}}"
+_BRIEFLY = "recipe.epochs=1 decoding=greedy evaluations=[]"
 _STUDY = "data.path=study/episodes.csv"
 # Name, what the size counts, the smaller size, and the command. Its run folder is its name, for later ones to read.
 _STEPS = {
@@ -52,11 +53,11 @@ _STEPS = {
     "prepare": ("dialogues", 3000, "ivcds prepare data=jsonl data.path=sample/dialogues.jsonl"),
     "train-lexicon": ("dialogues", 3000, f"ivcds train model=lexicon {_PREPARED}"),
     "score": ("dialogues", 300, "ivcds score predictions=train-lexicon/predictions.jsonl"),
-    "train-gpt2": ("dialogues", 250, f"ivcds train {_SAMPLE} data.count={{n}} recipe.epochs=1 evaluations=[]"),
+    "train-gpt2": ("dialogues", 80, f"ivcds train {_SAMPLE} data.count={{n}} {_BRIEFLY}"),
     "evaluate": ("dialogues", 50, f"ivcds evaluate run={{run}} {_PREPARED} data.limit={{n}} split=validation"),
-    "sweep": ("jobs", 3, f"ivcds train -m model=lexicon {_SAMPLE} seed=range({{n}}) evaluations=[]"),
-    "report": ("runs", 3, "ivcds report runs=sweep"),
-    "simulate-rules": ("dialogues", 100, _SIMULATE),
+    "sweep": ("jobs", 2, f"ivcds train -m model=lexicon {_SAMPLE} seed=range({{n}}) evaluations=[]"),
+    "report": ("runs", 2, "ivcds report runs=sweep"),
+    "simulate-rules": ("dialogues", 50, _SIMULATE),
     "simulate-python": ("dialogues", 50, f"{_SIMULATE} assistant=python assistant.function=assistant.py:reply"),
     "simulate-http": ("dialogues", 50, f"{_SIMULATE} assistant=http assistant.url={{url}}"),
     "simulate-rows": ("rows", 500, "ivcds simulate run={run} knowledge_base=places.csv dialogues=50"),
