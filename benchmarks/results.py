@@ -25,6 +25,7 @@ _TABLES = (
     ("switches", "switches", "validation"),
     ("table2", "table2", "test"),
     ("table3", "table3", "test"),
+    ("camrest", "camrest", "test"),
 )
 
 

@@ -20,6 +20,8 @@ from ivcds.prompts import Ablation, PromptFormat, PromptStyle, examples
 from ivcds.runtime.command import CONF
 
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
+# httpcore2 overflows on a timeout of weeks, whenever a request to the hub has to open a new connection.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(os.environ.get("HF_HUB_ETAG_TIMEOUT", "10")), 86_400))
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 if (SHARED / "data").is_dir():
     os.environ.setdefault("IVCDS_DATA_DIR", str(SHARED / "data"))
