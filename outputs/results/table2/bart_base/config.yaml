@@ -24,10 +24,10 @@ model:
   gradient_checkpointing: false
 recipe:
   epochs: 1
-  max_steps: 250
+  max_steps: null
   batch_size: 4
   optimizer: muon
-  learning_rate: 0.0045
+  learning_rate: null
   new_token_learning_rate: 0.005
   schedule: linear
   weight_decay: 0.0
