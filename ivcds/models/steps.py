@@ -11,6 +11,8 @@ from transformers.modeling_outputs import BaseModelOutput
 from ivcds.models.codec import Tokens
 from ivcds.models.hardware import Compute
 
+_ROWS_ENCODED = 6
+
 
 class Backend(Protocol):
     """Holds a set of rows, each a sequence that is being continued."""
@@ -99,10 +101,18 @@ class Seq2SeqBackend(_TransformersBackend):
 
     def start(self, prompts: Sequence[Tokens]) -> None:
         sources, openings = zip(*map(self.frame, prompts), strict=True)
-        with self.autocast:
-            self.encoded = self.network.get_encoder()(self._pad(sources, "right"), attention_mask=self.mask)[0]
+        tokens = self._pad(sources, "right")
+        # A processor is fastest on a few neighbours at a time: they need little padding, and stay in its cache.
+        size = _ROWS_ENCODED if self.device.type == "cpu" else len(tokens)
+        self.encoded = torch.cat(list(map(self._encode, tokens.split(size), self.mask.split(size), strict=True)))
         self.unread = torch.tensor(openings, device=self.device)
         self._read()
+
+    def _encode(self, tokens: Tensor, mask: Tensor) -> Tensor:
+        width = int(mask.sum(1).max())
+        with self.autocast:
+            encoded = self.network.get_encoder()(tokens[:, :width], attention_mask=mask[:, :width])[0]
+        return torch.nn.functional.pad(encoded, (0, 0, 0, mask.shape[1] - width))
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
         rows, new = self._keep(parents), torch.tensor(tokens, device=self.device)[:, None]

@@ -50,7 +50,9 @@ class DriverModule(lightning.LightningModule):
             {"params": new_tokens, "lr": recipe.new_token_learning_rate},
             {"params": list(moving.values())},
         ]
-        optimizer = MuonAdamW(groups, lr=recipe.rate(self.model.RATE_SHARE), weight_decay=recipe.weight_decay, fused=True)
+        optimizer = MuonAdamW(
+            groups, lr=recipe.rate(self.model.RATE_SHARE), weight_decay=recipe.weight_decay, fused=True
+        )
 
         def rate(step: int) -> float:
             linear = min((step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps), 1)
