@@ -24,11 +24,11 @@ model:
   accumulate: 1
   gradient_checkpointing: false
 recipe:
-  epochs: 1
+  epochs: 3
   max_steps: null
   batch_size: 8
   optimizer: muon
-  learning_rate: 0.0045
+  learning_rate: null
   new_token_learning_rate: 0.005
   schedule: linear
   weight_decay: 0.0
@@ -47,7 +47,7 @@ recipe:
   prompt:
     start_markers: false
     spoken_labels: true
-  validate_every: 2
+  validate_every: 4
 ablation:
   train:
     history: true
