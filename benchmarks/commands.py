@@ -2,7 +2,7 @@
 
     python -m benchmarks.commands DRIVER_RUN [--only NAME ...]
 
-The inputs are synthetic, from a seed that nothing was tuned on. Times include the start of Python and offline W&B.
+The inputs are synthetic, from a seed of their own. Times include the start of Python and offline W&B.
 """
 
 import argparse
